@@ -1,0 +1,20 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.casement</groupId>
+    <artifactId>casement-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>casement-cq</artifactId>
+  <description>Endpoints: progress, matching and completion</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.casement</groupId>
+      <artifactId>casement-shm-core</artifactId>
+    </dependency>
+  </dependencies>
+</project>
