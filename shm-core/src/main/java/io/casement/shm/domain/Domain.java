@@ -1,0 +1,131 @@
+package io.casement.shm.domain;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.shm.os.OpenFile;
+import io.casement.shm.os.Platform;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The folder that a domain's processes share. Immutable. */
+public final class Domain {
+    private static final int SETGID = 02000;
+    private static final int OTHERS_WRITE = 0002;
+    private static final int GROUP_WRITE = 0020;
+
+    private final String name;
+    private final Path root;
+    private final Path folder;
+    private final boolean groupAccess;
+
+    public Domain(Path root, String name, boolean groupAccess) {
+        Platform.requireSupported();
+        this.name = Names.requireValid("domain", name);
+        this.root = root.toAbsolutePath();
+        this.groupAccess = groupAccess;
+        folder = this.root.resolve(name);
+    }
+
+    /** Where domains live unless a setting says otherwise. */
+    public static Path defaultRoot() {
+        Platform.requireSupported();
+        return Path.of("/dev/shm/casement-" + Integer.toUnsignedString(Platform.userId()));
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public Path resolve(String fileName) {
+        return folder.resolve(fileName);
+    }
+
+    /** The names of the files that are there now. */
+    public List<String> list() {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.map(file -> file.getFileName().toString()).toList();
+        } catch (NoSuchFileException gone) {
+            return List.of();
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot list " + folder + ": " + e, e);
+        }
+    }
+
+    /** Removes the folder unless something is in it. Whoever is about to put a file there makes it again. */
+    public boolean removeIfEmpty() {
+        return folder.toFile().delete();
+    }
+
+    /** Gives real pages to a range of a file, or explains why there are none. */
+    public void allocate(OpenFile file, Path knownAs, long offset, long length) {
+        long free = root.toFile().getUsableSpace();
+        boolean unlimited = root.toFile().getTotalSpace() == 0;
+        // Asking first refuses a huge file at once, where the kernel would fill the file system before it gave up.
+        if ((!unlimited && length > free) || !file.tryAllocate(offset, length)) {
+            String message = "No room for " + knownAs + ": it needs " + length + " bytes, and " + free
+                    + " are free. Enlarge the file system (in Docker, with --shm-size), or set CASEMENT_DIR to a"
+                    + " folder on a larger tmpfs";
+            throw new UncheckedIOException(message, new IOException(message));
+        }
+    }
+
+    int fileMode() {
+        return groupAccess ? 0660 : 0600;
+    }
+
+    /** Makes the folder if need be, and refuses one that other users could tamper with. */
+    void prepare() {
+        try {
+            if (!Files.isDirectory(root)) {
+                Files.createDirectories(requireNonNull(root.getParent()));
+                create(root);
+            }
+            if (root.equals(defaultRoot())) {
+                requirePrivate(root);
+            }
+            create(folder);
+            requirePrivate(folder);
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot use " + folder + " for the domain " + name + ": " + e, e);
+        }
+    }
+
+    private void create(Path directory) throws IOException {
+        try {
+            Files.createDirectory(
+                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.setAttribute(directory, "unix:mode", groupAccess ? SETGID | 0770 : 0700);
+        } catch (FileAlreadyExistsException madeByAnother) {
+            // The caller goes on to check what is there.
+        }
+    }
+
+    private void requirePrivate(Path directory) throws IOException {
+        Map<String, Object> status =
+                Files.readAttributes(directory, "unix:isDirectory,uid,mode", LinkOption.NOFOLLOW_LINKS);
+        int mode = (int) requireNonNull(status.get("mode"));
+        if (!Boolean.TRUE.equals(status.get("isDirectory"))) {
+            throw new FileSystemException(directory.toString(), null, "it is a symbolic link or a file, not a folder");
+        }
+        if (!groupAccess && !Integer.valueOf(Platform.userId()).equals(status.get("uid"))) {
+            throw new FileSystemException(
+                    directory.toString(),
+                    null,
+                    "it belongs to user " + status.get("uid") + ". To share a domain, turn on casement.group.access");
+        }
+        if ((mode & (groupAccess ? OTHERS_WRITE : OTHERS_WRITE | GROUP_WRITE)) != 0) {
+            throw new FileSystemException(
+                    directory.toString(), null, "other users can write to it. Change that with chmod, or remove it");
+        }
+    }
+}

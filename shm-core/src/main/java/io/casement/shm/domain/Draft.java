@@ -1,0 +1,71 @@
+package io.casement.shm.domain;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.shm.memory.Mapping;
+import io.casement.shm.os.OpenFile;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file being built under a temporary name, with its creator as holder 0. Nobody sees it until it is published, and
+ * closing it before then leaves nothing behind.
+ */
+public final class Draft implements AutoCloseable {
+    private final Path temporary;
+    private final Path target;
+    private final OpenFile holder;
+    private @Nullable Mapping memory;
+    private boolean published;
+    private boolean holderTaken;
+
+    /** Starts a file of {@code length} bytes, of which the first {@code backed} get real pages. */
+    public Draft(Domain domain, long creator, String fileName, FileFormat format, long length, long backed) {
+        temporary = domain.resolve(FileNames.nextDraft(creator));
+        target = domain.resolve(fileName);
+        holder = OpenFile.create(temporary, domain.fileMode());
+        try (OpenFile mappable = OpenFile.open(temporary)) {
+            if (mappable == null || !HeldFiles.tryHold(holder, 0)) {
+                throw new UncheckedIOException(new NoSuchFileException(temporary.toString()));
+            }
+            domain.allocate(mappable, target, 0, backed);
+            mappable.resize(length);
+            memory = Mapping.ofFile(mappable, target.toString(), length, backed == length);
+            format.stamp(memory);
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** The caller's to close once the file is published. */
+    public Mapping memory() {
+        return requireNonNull(memory);
+    }
+
+    /** Gives the file its real name, or returns false if that is taken. */
+    public boolean publish() {
+        published = OpenFile.renameIfFree(temporary, target);
+        return published;
+    }
+
+    /** The descriptor that holds the published file, which is now the caller's to close. */
+    public OpenFile takeHolder() {
+        holderTaken = true;
+        return holder;
+    }
+
+    @Override
+    public void close() {
+        if (!holderTaken) {
+            holder.close();
+        }
+        if (!published) {
+            CloseHelper.close(memory);
+            OpenFile.remove(temporary);
+        }
+    }
+}

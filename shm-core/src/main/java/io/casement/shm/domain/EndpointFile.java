@@ -1,0 +1,137 @@
+package io.casement.shm.domain;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.casement.shm.memory.CorruptFileException;
+import io.casement.shm.memory.Mapping;
+import io.casement.shm.os.Futex;
+import io.casement.shm.os.OpenFile;
+import io.casement.shm.os.ProcessMemory;
+import io.casement.shm.ring.HeaderRingLayout;
+import io.casement.shm.wait.Doorbell;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/** An endpoint's file, as anyone may see it. Any thread may use or close it. */
+public final class EndpointFile implements AutoCloseable {
+    private final String name;
+    private final OpenFile probe;
+    private final Mapping memory;
+    private final long incarnation;
+    private final Doorbell doorbell;
+    private final Futex knocks;
+
+    private EndpointFile(String name, OpenFile probe) {
+        this.name = name;
+        this.probe = probe;
+        memory = EndpointLayout.FORMAT.map(probe, true);
+        incarnation = memory.getLong(EndpointLayout.INCARNATION);
+        doorbell = new Doorbell(memory, EndpointLayout.DOORBELL, EndpointLayout.SLEEPING);
+        knocks = memory.futex(EndpointLayout.KNOCKS);
+    }
+
+    /** The live endpoint of this name, or null if there is none. */
+    public static @Nullable EndpointFile find(Domain domain, String name) {
+        OpenFile file = OpenFile.open(domain.resolve(FileNames.endpoint(name)));
+        EndpointFile found = null;
+        try {
+            if (file != null && HeldFiles.isHeldBy(file, 0)) {
+                found = new EndpointFile(name, file);
+            }
+            return found;
+        } finally {
+            if (found == null) {
+                CloseHelper.close(file);
+            }
+        }
+    }
+
+    /** As {@link #find(Domain, String)}, but null too if the name has passed to a later life. */
+    public static @Nullable EndpointFile find(Domain domain, String name, long incarnation) {
+        EndpointFile found = find(domain, name);
+        if (found != null && found.incarnation != incarnation) {
+            found.close();
+            return null;
+        }
+        return found;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public long incarnation() {
+        return incarnation;
+    }
+
+    public long pid() {
+        return memory.getLong(EndpointLayout.PID);
+    }
+
+    public Doorbell doorbell() {
+        return doorbell;
+    }
+
+    /** Asks the kernel. Allocates nothing. */
+    public boolean isAlive() {
+        return HeldFiles.isHeldBy(probe, 0);
+    }
+
+    /** A reader of the owner's private memory, or null if that is denied or its pid means another process here. */
+    public @Nullable ProcessMemory openMemory() {
+        ProcessMemory reader = new ProcessMemory(pid());
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment token = arena.allocate(JAVA_LONG);
+            boolean read = reader.read(memory.getLong(EndpointLayout.TOKEN_ADDRESS), token, 0, Long.BYTES);
+            return read && token.get(JAVA_LONG, 0) == incarnation ? reader : null;
+        }
+    }
+
+    /** Wakes the owner's background thread. */
+    public void knock() {
+        memory.getAndAddInt(EndpointLayout.KNOCKS, 1);
+        knocks.wakeAll();
+    }
+
+    public int knockCount() {
+        return memory.getIntVolatile(EndpointLayout.KNOCKS);
+    }
+
+    /** For the owner's background thread alone. */
+    public void awaitKnock(int lastCount, long timeoutNanos) {
+        knocks.sleepWhile(lastCount, timeoutNanos);
+    }
+
+    /** Tells others to make no more links to this endpoint, before they hear of its closing through the old ones. */
+    public void announceClosing() {
+        memory.getAndSetLong(EndpointLayout.CLOSING, 1);
+    }
+
+    public boolean isClosing() {
+        return memory.getLongVolatile(EndpointLayout.CLOSING) != 0;
+    }
+
+    @Override
+    public void close() {
+        memory.close();
+        probe.close();
+    }
+
+    long takeTicket() {
+        return memory.getAndAddLong(EndpointLayout.TICKETS, 1);
+    }
+
+    int ringCapacity() {
+        long capacity = memory.getLong(EndpointLayout.RING_CAPACITY);
+        if (!HeaderRingLayout.isValidCapacity(capacity)) {
+            throw new CorruptFileException(memory, "it gives a ring size of " + capacity);
+        }
+        return (int) capacity;
+    }
+
+    long queueLimit() {
+        return memory.getLong(EndpointLayout.QUEUE_LIMIT);
+    }
+}

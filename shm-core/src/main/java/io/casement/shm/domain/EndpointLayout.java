@@ -1,0 +1,40 @@
+package io.casement.shm.domain;
+
+import io.casement.shm.os.VirtualMemory;
+
+/**
+ * The file {@code NAME.endpoint}, which says that an endpoint exists. Its owner is holder 0, and is dead exactly when
+ * that lock is gone.
+ *
+ * <pre>
+ * offset  bytes  field                                               writer   ordering
+ * 0       12     magic number and version                            owner    before publishing
+ * 16      8      incarnation: random, positive                       owner    before publishing
+ * 24      8      process id, in the owner's own namespace            owner    before publishing
+ * 32      8      capacity of the header rings that it writes         owner    before publishing
+ * 40      8      bytes that it will queue for each sender            owner    before publishing
+ * 48      8      address of its incarnation in its private memory    owner    before publishing
+ * 128     8      doorbell bits                                       anyone   atomic
+ * 136     4      futex: 1 while the owner sleeps                     anyone   atomic
+ * 256     4      futex: counts calls for its background thread       anyone   atomic
+ * 264     8      counts the links made to it, to order them          anyone   atomic
+ * 272     8      1 once the owner has begun to close                 owner    atomic
+ * </pre>
+ */
+final class EndpointLayout {
+    static final FileFormat FORMAT = new FileFormat("CSMTENDP", 1);
+    static final int BYTES = VirtualMemory.PAGE_BYTES;
+
+    static final int INCARNATION = 16;
+    static final int PID = 24;
+    static final int RING_CAPACITY = 32;
+    static final int QUEUE_LIMIT = 40;
+    static final int TOKEN_ADDRESS = 48;
+    static final int DOORBELL = 128;
+    static final int SLEEPING = 136;
+    static final int KNOCKS = 256;
+    static final int TICKETS = 264;
+    static final int CLOSING = 272;
+
+    private EndpointLayout() {}
+}

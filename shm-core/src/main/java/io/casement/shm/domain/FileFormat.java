@@ -1,0 +1,51 @@
+package io.casement.shm.domain;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.casement.shm.memory.CorruptFileException;
+import io.casement.shm.memory.Mapping;
+import io.casement.shm.os.OpenFile;
+import io.casement.shm.os.VirtualMemory;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * The start of every file: a magic number of eight ASCII letters at offset 0, and a 32-bit layout version at offset 8.
+ * Everything in shared memory is little-endian.
+ */
+public record FileFormat(String magic, int version) {
+    private static final int VERSION_OFFSET = 8;
+
+    /** Maps the whole of a file, after checking that it is of this format and has at least a header page. */
+    public Mapping map(OpenFile file, boolean touchPages) {
+        long size = file.size();
+        String name = file.path().toString();
+        if (size < VirtualMemory.PAGE_BYTES) {
+            throw new CorruptFileException(name, "it has only " + size + " bytes");
+        }
+        Mapping memory = Mapping.ofFile(file, name, size, touchPages);
+        long foundMagic = memory.getLong(0);
+        int foundVersion = memory.getInt(VERSION_OFFSET);
+        if (foundMagic == magicNumber() && foundVersion == version) {
+            return memory;
+        }
+        memory.close();
+        throw new CorruptFileException(
+                name,
+                foundMagic != magicNumber()
+                        ? "it does not start with the magic number " + magic
+                        : "its layout is version " + foundVersion + ", and this Casement reads version " + version
+                                + ". Use one release of Casement throughout a domain");
+    }
+
+    void stamp(Mapping memory) {
+        memory.putLong(0, magicNumber());
+        memory.putInt(VERSION_OFFSET, version);
+    }
+
+    private long magicNumber() {
+        return ByteBuffer.wrap(magic.getBytes(US_ASCII))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .getLong();
+    }
+}

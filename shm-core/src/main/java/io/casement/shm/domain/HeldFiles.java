@@ -1,0 +1,46 @@
+package io.casement.shm.domain;
+
+import io.casement.shm.os.OpenFile;
+import java.nio.file.Path;
+
+/**
+ * The locking rule for files that are in use for as long as some process holds them: endpoints and windows.
+ *
+ * <p>Holder <i>n</i> locks byte <i>n</i> + 1. Byte 0 is the right to change what the name refers to: whoever removes a
+ * file takes it first, so a name is never removed after it has passed to another file. The rule is the same in every
+ * layout version.
+ */
+public final class HeldFiles {
+    private static final long NAME_BYTE = 0;
+    private static final long FIRST_HOLDER_BYTE = 1;
+    private static final long TO_THE_END = 0;
+
+    private HeldFiles() {}
+
+    public static boolean tryHold(OpenFile file, int holder) {
+        return file.tryLock(FIRST_HOLDER_BYTE + holder);
+    }
+
+    /** Whether that holder is alive. {@code probe} must not be the descriptor through which it holds. */
+    public static boolean isHeldBy(OpenFile probe, int holder) {
+        return probe.isLocked(FIRST_HOLDER_BYTE + holder, 1);
+    }
+
+    public static boolean isHeld(OpenFile probe) {
+        return probe.isLocked(FIRST_HOLDER_BYTE, TO_THE_END);
+    }
+
+    /** Takes the right to the file's name, until it is closed. False if another has it, or the name is gone. */
+    public static boolean tryLockName(OpenFile file) {
+        return file.tryLock(NAME_BYTE) && !file.isRemoved();
+    }
+
+    public static void removeIfUnheld(Path path) {
+        try (OpenFile file = OpenFile.open(path)) {
+            // Probed before locking too, so that a sweep never stands in the way of a file's own holders.
+            if (file != null && !isHeld(file) && tryLockName(file) && !isHeld(file)) {
+                OpenFile.remove(path);
+            }
+        }
+    }
+}

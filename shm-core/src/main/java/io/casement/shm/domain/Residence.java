@@ -1,0 +1,110 @@
+package io.casement.shm.domain;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.casement.shm.memory.Mapping;
+import io.casement.shm.os.OpenFile;
+import io.casement.shm.wait.Deadline;
+import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.nio.file.NoSuchFileException;
+import java.security.SecureRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/** An endpoint's hold on its name in a domain. To everyone else, closing this is the endpoint's death. */
+public final class Residence implements AutoCloseable {
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long RETRY_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
+
+    private final Domain domain;
+    private final OpenFile holder;
+    private final EndpointFile file;
+    private final MemorySegment token;
+
+    private Residence(Domain domain, OpenFile holder, EndpointFile file, MemorySegment token) {
+        this.domain = domain;
+        this.holder = holder;
+        this.file = file;
+        this.token = token;
+    }
+
+    /** Takes a name, from a dead holder if need be, and clears away what the dead have left in the domain. */
+    public static Residence take(Domain domain, String name, int ringCapacity, long queueLimit) {
+        Names.requireValid("endpoint", name);
+        long deadline = Deadline.afterNanos(PATIENCE_NANOS);
+        while (true) {
+            try {
+                Residence residence = tryTake(domain, name, ringCapacity, queueLimit);
+                if (residence != null) {
+                    return residence;
+                }
+            } catch (UncheckedIOException e) {
+                // Someone leaving the domain can sweep the folder, or a draft that is not yet held, from under us.
+                if (!(e.getCause() instanceof NoSuchFileException) || Deadline.hasPassed(deadline)) {
+                    throw e;
+                }
+            }
+            if (Deadline.hasPassed(deadline)) {
+                throw new IllegalStateException("Cannot replace " + domain.resolve(FileNames.endpoint(name))
+                        + ": a process that began to close or remove it has stopped. Resume or end that process");
+            }
+            LockSupport.parkNanos(RETRY_NANOS);
+        }
+    }
+
+    public Domain domain() {
+        return domain;
+    }
+
+    public EndpointFile file() {
+        return file;
+    }
+
+    @Override
+    public void close() {
+        try {
+            CloseHelper.closeAll(file, holder);
+        } finally {
+            Reference.reachabilityFence(token);
+        }
+        Sweeper.sweep(domain);
+        domain.removeIfEmpty();
+    }
+
+    private static @Nullable Residence tryTake(Domain domain, String name, int ringCapacity, long queueLimit) {
+        domain.prepare();
+        Sweeper.sweep(domain);
+        long incarnation = new SecureRandom().nextLong(1, Long.MAX_VALUE);
+        MemorySegment token = Arena.ofAuto().allocateFrom(JAVA_LONG, incarnation);
+        int bytes = EndpointLayout.BYTES;
+        try (Draft draft =
+                        new Draft(domain, incarnation, FileNames.endpoint(name), EndpointLayout.FORMAT, bytes, bytes);
+                Mapping memory = draft.memory()) {
+            memory.putLong(EndpointLayout.INCARNATION, incarnation);
+            memory.putLong(EndpointLayout.PID, ProcessHandle.current().pid());
+            memory.putLong(EndpointLayout.RING_CAPACITY, ringCapacity);
+            memory.putLong(EndpointLayout.QUEUE_LIMIT, queueLimit);
+            memory.putLong(EndpointLayout.TOKEN_ADDRESS, token.address());
+            if (!draft.publish()) {
+                refuseIfAlive(domain, name);
+                return null;
+            }
+            EndpointFile file = EndpointFile.find(domain, name, incarnation);
+            return file == null ? null : new Residence(domain, draft.takeHolder(), file, token);
+        }
+    }
+
+    private static void refuseIfAlive(Domain domain, String name) {
+        try (EndpointFile other = EndpointFile.find(domain, name)) {
+            if (other != null && !other.isClosing()) {
+                throw new IllegalStateException("The name " + name + " in the domain " + domain.name()
+                        + " is taken by process " + other.pid() + ". Close that endpoint, or choose another name");
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+package io.casement.shm.domain;
+
+import io.casement.shm.os.OpenFile;
+import java.io.UncheckedIOException;
+import java.lang.System.Logger.Level;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Removes the files of a domain that no live process needs. Safe beside anything else that goes on there. */
+public final class Sweeper {
+    /** The ending of the other modules' files that follow the rule of {@link HeldFiles}. */
+    public static final String WINDOW_SUFFIX = ".window";
+
+    private final Domain domain;
+    private final Set<Long> alive = new HashSet<>();
+    private final Set<Long> linked = new HashSet<>();
+    private boolean knowsEveryone = true;
+
+    private Sweeper(Domain domain) {
+        this.domain = domain;
+    }
+
+    /** Sweeps, and gives a test for the incarnations that were certainly dead. */
+    public static Predicate<Long> sweep(Domain domain) {
+        Sweeper sweeper = new Sweeper(domain);
+        // Listed before the living are counted: a file's maker had published itself before it made the file.
+        List<String> candidates = domain.list();
+        sweeper.visit(domain.list(), FileNames.ENDPOINT, sweeper::countOrRemoveEndpoint);
+        sweeper.visit(candidates, WINDOW_SUFFIX, name -> HeldFiles.removeIfUnheld(domain.resolve(name)));
+        sweeper.visit(candidates, FileNames.DRAFT, sweeper::removeDraft);
+        // Listed again after: by then a dead heap's owner has made every link that it ever will.
+        sweeper.visit(domain.list(), FileNames.LINK, name -> sweeper.keepOrRemoveLink(name, candidates));
+        sweeper.visit(candidates, FileNames.HEAP, sweeper::removeHeap);
+        return sweeper::isDead;
+    }
+
+    private boolean isDead(long incarnation) {
+        return knowsEveryone && !alive.contains(incarnation);
+    }
+
+    private void visit(List<String> fileNames, String suffix, Consumer<String> action) {
+        for (String fileName : fileNames) {
+            try {
+                if (fileName.endsWith(suffix)) {
+                    action.accept(fileName);
+                }
+            } catch (UncheckedIOException e) {
+                // An endpoint that cannot be read may be alive and own anything.
+                knowsEveryone &= !suffix.equals(FileNames.ENDPOINT);
+                System.getLogger("io.casement").log(Level.DEBUG, "Left " + domain.resolve(fileName) + " in place", e);
+            }
+        }
+    }
+
+    private void countOrRemoveEndpoint(String fileName) {
+        String name = fileName.substring(0, fileName.length() - FileNames.ENDPOINT.length());
+        try (EndpointFile endpoint = EndpointFile.find(domain, name)) {
+            if (endpoint != null) {
+                alive.add(endpoint.incarnation());
+            } else {
+                HeldFiles.removeIfUnheld(domain.resolve(fileName));
+            }
+        }
+    }
+
+    private void removeDraft(String fileName) {
+        long owner = FileNames.owner(fileName);
+        if (owner != 0 && isDead(owner)) {
+            HeldFiles.removeIfUnheld(domain.resolve(fileName));
+        }
+    }
+
+    private void keepOrRemoveLink(String fileName, List<String> candidates) {
+        LinkName link = LinkName.parse(fileName);
+        if (link == null) {
+            return;
+        }
+        if (isAbandoned(link) && candidates.contains(fileName)) {
+            OpenFile.remove(domain.resolve(fileName));
+        } else {
+            linked.add(link.low());
+            linked.add(link.high());
+        }
+    }
+
+    private boolean isAbandoned(LinkName link) {
+        if (isDead(link.low()) == isDead(link.high())) {
+            return isDead(link.low());
+        }
+        try (LinkFile file = LinkFile.open(domain, link, isDead(link.low()) ? link.high() : link.low())) {
+            return file == null || file.isReleasedBy(file.own());
+        } catch (UncheckedIOException unreadable) {
+            return false;
+        }
+    }
+
+    private void removeHeap(String fileName) {
+        long owner = FileNames.owner(fileName);
+        if (owner != 0 && isDead(owner) && !linked.contains(owner)) {
+            OpenFile.remove(domain.resolve(fileName));
+        }
+    }
+}

@@ -1,0 +1,149 @@
+package io.casement.shm.memory;
+
+import io.casement.shm.os.ProcessMemory;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+import java.util.Objects;
+import org.agrona.BufferUtil;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reusable reference to a range of a caller's bytes, whether they came as a segment or as an Agrona buffer, so that
+ * one code path serves both and allocates for neither. For one thread at a time.
+ *
+ * <p>References are stored only when they change, because the collector's write barrier costs more than the test.
+ */
+@SuppressWarnings("ReachabilityFenceUsage") // A copy that throws has touched no memory.
+public final class Span {
+    private MemorySegment segment = MemorySegment.NULL;
+    private byte @Nullable [] array;
+    private @Nullable Object owner;
+    private long offset;
+    private long length;
+
+    public Span of(MemorySegment memory, long from, long size) {
+        Objects.checkFromIndexSize(from, size, memory.byteSize());
+        return point(memory, null, null, from, size);
+    }
+
+    public Span of(MemorySegment memory) {
+        return point(memory, null, null, 0, memory.byteSize());
+    }
+
+    public Span of(DirectBuffer buffer, int from, int size) {
+        if (buffer instanceof MappedBuffer mapped) {
+            return of(mapped.mapping, mapped.offsetOf(from, size), size);
+        }
+        Objects.checkFromIndexSize(from, size, buffer.capacity());
+        byte[] bytes = buffer.byteArray();
+        if (bytes == null) {
+            return point(Mapping.ALL_MEMORY, null, buffer, buffer.addressOffset() + from, size);
+        }
+        return point(MemorySegment.NULL, bytes, null, arrayIndex(buffer, from), size);
+    }
+
+    public Span of(Mapping mapping, long from, long size) {
+        return point(Mapping.ALL_MEMORY, null, mapping, mapping.addressOf(from, size), size);
+    }
+
+    public Span of(Span other, long from, long size) {
+        return point(other.segment, other.array, other.owner, other.offsetOf(from, size), size);
+    }
+
+    public Span of(Span other) {
+        return of(other, 0, other.length);
+    }
+
+    /** Lets go of the caller's memory. */
+    public void clear() {
+        point(MemorySegment.NULL, null, null, 0, 0);
+    }
+
+    public long length() {
+        return length;
+    }
+
+    /** The address of the first byte, or 0 if the bytes are on the Java heap. */
+    public long nativeAddress() {
+        return array == null && segment.isNative() ? segment.address() + offset : 0;
+    }
+
+    /** Where these bytes lie in a mapping, or -1 if they are elsewhere. */
+    public long offsetIn(Mapping mapping) {
+        long distance = nativeAddress() - mapping.addressOf(0, 0);
+        return distance >= 0 && distance <= mapping.length() - length ? distance : -1;
+    }
+
+    /** Throws now what a later copy would: closed, confined to another thread, or read-only. */
+    public void requireAccess(boolean write) {
+        if (!segment.scope().isAlive()) {
+            throw new IllegalStateException("The buffer's arena has been closed");
+        }
+        if (!segment.isAccessibleBy(Thread.currentThread())) {
+            throw new WrongThreadException("The buffer's arena is confined to another thread");
+        }
+        if (write && segment.isReadOnly()) {
+            throw new IllegalArgumentException("The buffer to be filled is read-only");
+        }
+    }
+
+    public void copyTo(long from, Mapping target, long targetOffset, long size) {
+        long source = offsetOf(from, size);
+        if (array == null) {
+            MemorySegment.copy(segment, source, Mapping.ALL_MEMORY, target.addressOf(targetOffset, size), size);
+        } else {
+            target.putBytes(targetOffset, array, (int) source, (int) size);
+        }
+        Reference.reachabilityFence(target);
+        Reference.reachabilityFence(this);
+    }
+
+    public void copyFrom(Mapping source, long sourceOffset, long to, long size) {
+        long target = offsetOf(to, size);
+        if (array == null) {
+            MemorySegment.copy(Mapping.ALL_MEMORY, source.addressOf(sourceOffset, size), segment, target, size);
+        } else {
+            source.getBytes(sourceOffset, array, (int) target, (int) size);
+        }
+        Reference.reachabilityFence(source);
+        Reference.reachabilityFence(this);
+    }
+
+    public void copyTo(long from, MappedBuffer target, int size) {
+        copyTo(from, target.mapping, target.offsetOf(0, size), size);
+    }
+
+    public void copyFrom(MappedBuffer source, long to, int size) {
+        copyFrom(source.mapping, source.offsetOf(0, size), to, size);
+    }
+
+    /** Copies from another process. False if this span is on the Java heap, or the kernel refuses. */
+    public boolean copyFrom(ProcessMemory source, long remoteAddress, long to, long size) {
+        requireAccess(true);
+        boolean copied = nativeAddress() != 0 && source.read(remoteAddress, segment, offsetOf(to, size), size);
+        Reference.reachabilityFence(this);
+        return copied;
+    }
+
+    /** Where a heap buffer's index lies in its array. BufferUtil needs Unsafe, but so did that buffer. */
+    static int arrayIndex(DirectBuffer buffer, int index) {
+        return (int) (buffer.addressOffset() - BufferUtil.ARRAY_BASE_OFFSET) + index;
+    }
+
+    private long offsetOf(long from, long size) {
+        return offset + Objects.checkFromIndexSize(from, size, length);
+    }
+
+    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"})
+    private Span point(MemorySegment memory, byte @Nullable [] bytes, @Nullable Object keep, long from, long size) {
+        if (segment != memory || array != bytes || owner != keep) {
+            segment = memory;
+            array = bytes;
+            owner = keep;
+        }
+        offset = from;
+        length = size;
+        return this;
+    }
+}

@@ -1,0 +1,181 @@
+package io.casement.shm.os;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file descriptor, with its own open file description and so its own locks. Any thread may use or close it.
+ *
+ * <p>Locks are {@code F_OFD_SETLK} locks. A {@code FileLock} would be lost when the process closed any other descriptor
+ * of the file, or when a thread was interrupted. A descriptor that holds a lock must never be mapped, because the
+ * mapping would keep the lock, and it does not see its own lock.
+ */
+public final class OpenFile implements AutoCloseable {
+    private static final int O_RDWR_CLOEXEC = 0x2 | 0x80000 | Platform.O_NOFOLLOW;
+    private static final int O_CREAT_EXCL = 0x40 | 0x80;
+    private static final int AT_FDCWD = -100;
+    private static final int AT_EMPTY_PATH = 0x1000;
+    private static final int RENAME_NOREPLACE = 1;
+
+    private static final int F_OFD_GETLK = 36;
+    private static final int F_OFD_SETLK = 37;
+    private static final short F_WRLCK = 1;
+    private static final short F_UNLCK = 2;
+    private static final int FLOCK_BYTES = 32;
+    private static final int FLOCK_START = 8;
+    private static final int FLOCK_LENGTH = 16;
+
+    private static final int STATX_BASIC_STATS = 0x7ff;
+    private static final int STATX_BYTES = 256;
+    private static final int STATX_NLINK = 16;
+    private static final int STATX_INODE = 32;
+    private static final int STATX_SIZE = 40;
+
+    private static final MethodHandle FCNTL = Libc.bind(
+            "fcntl", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG), Linker.Option.firstVariadicArg(2));
+
+    private final Path path;
+    private final MemorySegment flock = Arena.ofAuto().allocate(FLOCK_BYTES, Long.BYTES);
+    private int descriptor;
+
+    private OpenFile(Path path, int descriptor) {
+        this.path = path;
+        this.descriptor = descriptor;
+    }
+
+    /** Opens a file, or gives null if there is none. */
+    public static @Nullable OpenFile open(Path path) {
+        int descriptor = callOnPath("open", path, O_RDWR_CLOEXEC, 0);
+        return descriptor == -Libc.ENOENT ? null : new OpenFile(path, checked(descriptor, "open", path));
+    }
+
+    /** Creates a file with exactly this mode, whatever the umask. */
+    public static OpenFile create(Path path, int mode) {
+        int descriptor = checked(callOnPath("open", path, O_RDWR_CLOEXEC | O_CREAT_EXCL, mode), "create", path);
+        Libc.call("fchmod", descriptor, mode);
+        return new OpenFile(path, descriptor);
+    }
+
+    /** Renames in one step, or gives false if the new name is taken. */
+    public static boolean renameIfFree(Path from, Path to) {
+        try (Arena arena = Arena.ofConfined()) {
+            long source = arena.allocateFrom(from.toString()).address();
+            long target = arena.allocateFrom(to.toString()).address();
+            int result = Libc.call("renameat2", AT_FDCWD, source, AT_FDCWD, target, RENAME_NOREPLACE);
+            return result != -Libc.EEXIST && checked(result, "publish", to) == 0;
+        }
+    }
+
+    /** Removes a file if it is there. */
+    public static void remove(Path path) {
+        int result = callOnPath("unlink", path, 0, 0);
+        if (result != -Libc.ENOENT) {
+            checked(result, "remove", path);
+        }
+    }
+
+    /** The name that the file had when it was opened. */
+    public Path path() {
+        return path;
+    }
+
+    public long size() {
+        return status(STATX_SIZE);
+    }
+
+    /** Whether the file has lost its name since it was opened. */
+    public boolean isRemoved() {
+        return (int) status(STATX_NLINK) == 0;
+    }
+
+    public boolean isSameFile(OpenFile other) {
+        return status(STATX_INODE) == other.status(STATX_INODE);
+    }
+
+    /** Sets the size without giving the file any pages. */
+    public synchronized void resize(long size) {
+        checked(Libc.call("ftruncate", descriptor, size), "resize", path);
+    }
+
+    /** Gives a range real pages, so that touching it cannot fault later. False if there is no room. */
+    public synchronized boolean tryAllocate(long offset, long length) {
+        int errno;
+        do {
+            errno = Libc.call("posix_fallocate", descriptor, offset, length);
+        } while (errno == Libc.EINTR);
+        return errno != Libc.ENOSPC && checked(-errno, "allocate " + length + " bytes for", path) == 0;
+    }
+
+    /** Locks one byte until this file is closed, or gives false if someone else has it. */
+    public synchronized boolean tryLock(long position) {
+        describeLock(position, 1);
+        int result = Libc.call("fcntl", descriptor, F_OFD_SETLK, flock.address());
+        return result != -Libc.EAGAIN && checked(result, "lock", path) == 0;
+    }
+
+    /** Whether someone else has locked any of these bytes. True when in doubt. Allocates nothing. */
+    public synchronized boolean isLocked(long position, long length) {
+        describeLock(position, length);
+        try {
+            int result = (int) FCNTL.invokeExact(descriptor, F_OFD_GETLK, flock.address());
+            return result != 0 || flock.get(JAVA_SHORT, 0) != F_UNLCK;
+        } catch (Throwable thrown) {
+            throw Libc.unchecked(thrown);
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        if (descriptor >= 0) {
+            // A child that is being spawned shares the description until it execs, and would keep the locks that long.
+            describeLock(0, 0);
+            flock.set(JAVA_SHORT, 0, F_UNLCK);
+            Libc.call("fcntl", descriptor, F_OFD_SETLK, flock.address());
+            Libc.call("close", descriptor);
+            descriptor = -1;
+        }
+    }
+
+    synchronized int descriptor() {
+        return descriptor;
+    }
+
+    private void describeLock(long position, long length) {
+        flock.fill((byte) 0);
+        flock.set(JAVA_SHORT, 0, F_WRLCK);
+        flock.set(JAVA_LONG, FLOCK_START, position);
+        flock.set(JAVA_LONG, FLOCK_LENGTH, length);
+    }
+
+    private synchronized long status(int field) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment statx = arena.allocate(STATX_BYTES, Long.BYTES);
+            long noPath = arena.allocateFrom("").address();
+            int result = Libc.call("statx", descriptor, noPath, AT_EMPTY_PATH, STATX_BASIC_STATS, statx.address());
+            checked(result, "inspect", path);
+            return statx.get(JAVA_LONG, field);
+        }
+    }
+
+    private static int callOnPath(String function, Path path, long second, long third) {
+        try (Arena arena = Arena.ofConfined()) {
+            return Libc.call(function, arena.allocateFrom(path.toString()).address(), second, third);
+        }
+    }
+
+    private static int checked(int result, String action, Path path) {
+        if (result < 0) {
+            throw Libc.failure(action + " " + path, -result);
+        }
+        return result;
+    }
+}

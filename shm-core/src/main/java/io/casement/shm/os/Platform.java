@@ -1,0 +1,25 @@
+package io.casement.shm.os;
+
+/** The systems that Casement runs on, and the few constants that differ between them. */
+public final class Platform {
+    private static final String SYSTEM = System.getProperty("os.name");
+    private static final String CPU = System.getProperty("os.arch");
+    private static final boolean ARM = CPU.equals("aarch64");
+
+    static final int O_NOFOLLOW = ARM ? 0x8000 : 0x20000;
+    static final long SYS_FUTEX = ARM ? 98 : 202;
+
+    private Platform() {}
+
+    /** Must come before any other call in this package, whose classes cannot even load elsewhere. */
+    public static void requireSupported() {
+        if (!SYSTEM.equals("Linux") || !(ARM || CPU.equals("amd64"))) {
+            throw new UnsupportedOperationException("Casement needs Linux on x86-64 or AArch64, and this is " + SYSTEM
+                    + " on " + CPU + ". Run it in a Linux container or virtual machine.");
+        }
+    }
+
+    public static int userId() {
+        return Libc.call("geteuid");
+    }
+}

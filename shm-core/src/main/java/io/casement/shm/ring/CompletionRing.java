@@ -1,0 +1,85 @@
+package io.casement.shm.ring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.shm.memory.CorruptFileException;
+import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.memory.Mapping;
+import org.agrona.MutableDirectBuffer;
+import org.agrona.concurrent.ringbuffer.OneToOneRingBuffer;
+import org.agrona.concurrent.ringbuffer.RecordDescriptor;
+import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
+import org.jspecify.annotations.Nullable;
+
+/** One end of a completion ring: a stock Agrona ring whose records are a type and one word. */
+public final class CompletionRing {
+    public static final int CAPACITY = 1 << 16;
+    public static final int BYTES = CAPACITY + RingBufferDescriptor.TRAILER_LENGTH;
+    public static final int RECORDS = CAPACITY / (RecordDescriptor.HEADER_LENGTH + Long.BYTES) - 1;
+
+    /** Takes the records of a ring. */
+    public interface Handler {
+        void onControl(int type, long word);
+    }
+
+    private final Mapping memory;
+    private final long base;
+    private final OneToOneRingBuffer ring;
+    private final org.agrona.concurrent.MessageHandler decoder = this::decode;
+    private @Nullable Handler handler;
+    private long nextHeader;
+
+    public CompletionRing(Mapping memory, long base) {
+        this.memory = memory;
+        this.base = base;
+        ring = new OneToOneRingBuffer(new MappedBuffer(memory, base, BYTES));
+        nextHeader = base;
+    }
+
+    /** Writes a record if more than {@code spare} records of room would be left. */
+    public boolean tryWrite(int type, long word, int spare) {
+        if (spare > 0 && ring.size() >= CAPACITY - spare * (RecordDescriptor.HEADER_LENGTH + Long.BYTES)) {
+            return false;
+        }
+        try {
+            int index = ring.tryClaim(type, Long.BYTES);
+            if (index > 0) {
+                ring.buffer().putLong(index, word);
+                ring.commit(index);
+            }
+            return index > 0;
+        } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
+            throw corrupt(e);
+        }
+    }
+
+    /** One load, where the stock read of an empty ring takes several. */
+    public boolean hasRecord() {
+        return memory.getIntVolatile(nextHeader) > 0;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public int read(Handler target) {
+        if (handler != target) {
+            handler = target;
+        }
+        try {
+            return ring.read(decoder);
+        } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
+            throw corrupt(e);
+        } finally {
+            nextHeader = base + (ring.consumerPosition() & (CAPACITY - RecordDescriptor.ALIGNMENT));
+        }
+    }
+
+    private void decode(int type, MutableDirectBuffer buffer, int index, int length) {
+        if (length != Long.BYTES) {
+            throw new CorruptFileException(memory, "a completion record has length " + length);
+        }
+        requireNonNull(handler).onControl(type, buffer.getLong(index));
+    }
+
+    private CorruptFileException corrupt(RuntimeException cause) {
+        return new CorruptFileException(memory, "a completion ring's position is invalid (" + cause.getMessage() + ")");
+    }
+}

@@ -1,0 +1,92 @@
+package io.casement.shm.ring;
+
+import static io.casement.shm.ring.HeaderRingLayout.LINE;
+
+import io.casement.shm.memory.CorruptFileException;
+import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.memory.Mapping;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a header ring, for one thread at a time. Each field is read once and checked, since a peer wrote it. */
+public final class HeaderRingReader {
+    private final Mapping memory;
+    private final long base;
+    private final int capacity;
+    private final Runnable onRoomWanted;
+    private final Frame frame;
+
+    private long head;
+    private long published;
+    private int recordLength;
+
+    /** {@code onRoomWanted} runs when this reader has made room for a writer that was refused. */
+    public HeaderRingReader(Mapping memory, long base, int capacity, Runnable onRoomWanted) {
+        this.memory = memory;
+        this.base = base;
+        this.capacity = capacity;
+        this.onRoomWanted = onRoomWanted;
+        frame = new Frame(new MappedBuffer(memory));
+        head = memory.getLongVolatile(base + capacity + HeaderRingLayout.HEAD_OFFSET) & -LINE;
+        published = head;
+    }
+
+    /** Whether anything has been published that {@link #peek} has not passed. */
+    public boolean hasRecord() {
+        return memory.getLongVolatile(base + index()) != 0;
+    }
+
+    /** The next record, which stays in the ring until {@link #consume}, or null if there is none. */
+    public @Nullable Frame peek() {
+        int index = index();
+        // Acquire: pairs with the store in HeaderRingWriter.commit.
+        long header = memory.getLongVolatile(base + index);
+        if (header == 0) {
+            if (published != head) {
+                publishPosition();
+            }
+            return null;
+        }
+        int length = (int) header;
+        int typeField = (int) (header >> Integer.SIZE);
+        int payloadLength = length - HeaderRingLayout.PAYLOAD_OFFSET - (typeField & (LINE - 1));
+        if ((typeField | payloadLength | length | capacity - index - length) < 0 || (length & (LINE - 1)) != 0) {
+            return skipToStart(index, length, typeField);
+        }
+        recordLength = length;
+        frame.type = typeField >>> HeaderRingLayout.TYPE_SHIFT;
+        frame.word = memory.getLong(base + index + HeaderRingLayout.WORD_OFFSET);
+        frame.payload().moveTo(base + index + HeaderRingLayout.PAYLOAD_OFFSET, payloadLength);
+        return frame;
+    }
+
+    /** Passes the record that {@link #peek} gave. */
+    public void consume() {
+        frame.payload().resize(0);
+        head += recordLength;
+        if (head - published >= capacity >>> 3) {
+            publishPosition();
+        }
+    }
+
+    private @Nullable Frame skipToStart(int index, int length, int typeField) {
+        if (typeField != HeaderRingLayout.SKIP || index == 0 || length != capacity - index) {
+            throw new CorruptFileException(
+                    memory, "the record at position " + head + " has length " + length + " and type " + typeField);
+        }
+        head += length;
+        return peek();
+    }
+
+    private void publishPosition() {
+        published = head;
+        // Release: pairs with the load in HeaderRingWriter.head.
+        memory.putLongRelease(base + capacity + HeaderRingLayout.HEAD_OFFSET, head);
+        if (memory.getLongVolatile(base + capacity + HeaderRingLayout.WANTS_ROOM_OFFSET) != 0) {
+            onRoomWanted.run();
+        }
+    }
+
+    private int index() {
+        return (int) head & (capacity - 1);
+    }
+}

@@ -1,0 +1,143 @@
+package io.casement.shm.ring;
+
+import static io.casement.shm.ring.HeaderRingLayout.LINE;
+
+import io.casement.shm.memory.CorruptFileException;
+import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.memory.Mapping;
+
+/**
+ * Writes a header ring, for one thread at a time. A small record costs one cache line: it is published by a single
+ * store, and the header after it was zeroed long before.
+ */
+public final class HeaderRingWriter {
+    private static final int ZERO_AHEAD_BYTES = 1024;
+
+    private final Mapping memory;
+    private final long base;
+    private final int capacity;
+    private final int zeroAhead;
+    private final MappedBuffer payload;
+
+    private long tail;
+    /** Every line from the tail up to here starts with a zero word, but for those inside an open claim. */
+    private long zeroed;
+    /** The reader's position when last read, plus the capacity. Nothing is written at or past it. */
+    private long limit;
+
+    private int claimedLength;
+    private boolean wantsRoom;
+
+    /** The ring must be all zeros, but for the reader's position, from which this writer starts. */
+    public HeaderRingWriter(Mapping memory, long base, int capacity) {
+        this.memory = memory;
+        this.base = base;
+        this.capacity = capacity;
+        zeroAhead = Math.min(ZERO_AHEAD_BYTES, capacity / 4);
+        payload = new MappedBuffer(memory);
+        tail = memory.getLongVolatile(base + capacity + HeaderRingLayout.HEAD_OFFSET) & -LINE;
+        limit = tail + capacity;
+        zeroed = limit;
+    }
+
+    /** The claimed bytes. The same object for every claim, and empty between them. */
+    public MappedBuffer payload() {
+        return payload;
+    }
+
+    /** Claims up to {@link HeaderRingLayout#maxPayload} bytes, or gives false if the ring is too full. */
+    public boolean tryClaim(int length) {
+        int recordLength = HeaderRingLayout.recordLength(length);
+        if ((tail + recordLength >= zeroed || index(tail) + recordLength > capacity) && !makeRoom(recordLength)) {
+            return false;
+        }
+        claimedLength = recordLength;
+        payload.moveTo(base + index(tail) + HeaderRingLayout.PAYLOAD_OFFSET, length);
+        return true;
+    }
+
+    /** Publishes the first {@code length} bytes of the claim. */
+    public void commit(int type, long word, int length) {
+        int recordLength = HeaderRingLayout.recordLength(length);
+        if (recordLength < claimedLength) {
+            zeroLines(tail + recordLength, tail + claimedLength);
+        }
+        long record = base + index(tail);
+        int padding = recordLength - HeaderRingLayout.PAYLOAD_OFFSET - length;
+        memory.putLong(record + HeaderRingLayout.WORD_OFFSET, word);
+        // Release: pairs with the load in HeaderRingReader.peek.
+        memory.putLongRelease(
+                record, HeaderRingLayout.header(recordLength, type << HeaderRingLayout.TYPE_SHIFT | padding));
+        tail += recordLength;
+        payload.resize(0);
+
+        long ahead = Math.min(tail + zeroAhead, limit);
+        if (zeroed < ahead) {
+            zeroLines(zeroed, ahead);
+            zeroed = ahead;
+        }
+    }
+
+    public void abort() {
+        zeroLines(tail + LINE, tail + claimedLength);
+        payload.resize(0);
+    }
+
+    /** Bytes published and not yet known to be read. */
+    public long unreadBytes() {
+        return Math.clamp(tail - head(), 0, capacity);
+    }
+
+    /** Skips to the start of the ring if the record would not fit before its end, and zeroes the header after it. */
+    private boolean makeRoom(int recordLength) {
+        int toEnd = capacity - index(tail);
+        int skipped = recordLength > toEnd ? toEnd : 0;
+        long nextHeader = tail + skipped + recordLength;
+        if (nextHeader >= limit && !refreshLimit(nextHeader)) {
+            return false;
+        }
+        if (skipped > 0) {
+            zeroHeaderAt(tail + skipped);
+            memory.putLongRelease(base + index(tail), HeaderRingLayout.header(skipped, HeaderRingLayout.SKIP));
+            tail += skipped;
+        }
+        zeroHeaderAt(nextHeader);
+        return true;
+    }
+
+    private boolean refreshLimit(long nextHeader) {
+        long head = head();
+        if (head > tail || head < limit - capacity || head % LINE != 0) {
+            throw new CorruptFileException(memory, "its reader is at " + head + " and its writer at " + tail);
+        }
+        limit = head + capacity;
+        boolean full = nextHeader >= limit;
+        if (wantsRoom != full) {
+            wantsRoom = full;
+            memory.putLongRelease(base + capacity + HeaderRingLayout.WANTS_ROOM_OFFSET, full ? 1 : 0);
+        }
+        return !full;
+    }
+
+    // Acquire: pairs with the store in HeaderRingReader.publishPosition.
+    private long head() {
+        return memory.getLongVolatile(base + capacity + HeaderRingLayout.HEAD_OFFSET);
+    }
+
+    private void zeroHeaderAt(long position) {
+        if (position >= zeroed) {
+            memory.putLong(base + index(position), 0);
+            zeroed = position + LINE;
+        }
+    }
+
+    private void zeroLines(long from, long to) {
+        for (long position = from; position < to; position += LINE) {
+            memory.putLong(base + index(position), 0);
+        }
+    }
+
+    private int index(long position) {
+        return (int) position & (capacity - 1);
+    }
+}

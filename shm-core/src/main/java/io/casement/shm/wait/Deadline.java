@@ -1,0 +1,33 @@
+package io.casement.shm.wait;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** Deadlines as plain {@code long} values on the monotonic clock. */
+public final class Deadline {
+    public static final long NEVER = Long.MAX_VALUE;
+    public static final long PASSED = 0;
+
+    private static final long ORIGIN = System.nanoTime();
+
+    private Deadline() {}
+
+    /** A timeout of zero or less has already passed, and one too long to count never does. */
+    public static long after(Duration timeout) {
+        return timeout.isPositive() ? afterNanos(TimeUnit.NANOSECONDS.convert(timeout)) : PASSED;
+    }
+
+    public static long afterNanos(long nanos) {
+        long now = now();
+        return nanos >= NEVER - now ? NEVER : now + nanos;
+    }
+
+    /** Reads the clock only for a deadline that could go either way. */
+    public static boolean hasPassed(long deadline) {
+        return deadline != NEVER && (deadline == PASSED || now() >= deadline);
+    }
+
+    public static long now() {
+        return System.nanoTime() - ORIGIN;
+    }
+}
