@@ -1,0 +1,27 @@
+package io.casement;
+
+import io.casement.engine.OpenClaim;
+import java.lang.foreign.MemorySegment;
+import org.agrona.MutableDirectBuffer;
+
+/**
+ * Room for one message, written in place. Its old contents are undefined. It and its views are valid until it is
+ * committed or closed, and until then any other send to the same peer throws. For its endpoint's thread.
+ */
+public sealed interface Claim extends AutoCloseable permits OpenClaim {
+    /** The bytes, from index 0. Allocates nothing, and suits SBE encoders. */
+    MutableDirectBuffer buffer();
+
+    /** The bytes, aligned to 16. May allocate one slice. */
+    MemorySegment segment();
+
+    /** Sends the message. Does not wait, and does not throw if the peer has been lost since the claim. */
+    void commit();
+
+    /** Sends only the first {@code length} bytes. */
+    void commit(long length);
+
+    /** Gives the room back unsent. Does nothing after a commit. */
+    @Override
+    void close();
+}

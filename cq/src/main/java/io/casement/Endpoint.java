@@ -1,0 +1,96 @@
+package io.casement;
+
+import io.casement.engine.LocalEndpoint;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A named participant in a domain, through which a process reaches its peers. As an {@link Inbox} it receives from any
+ * source, fairly, and the loss of one peer fails none of those calls.
+ *
+ * <p>For one thread at a time, except {@link #close}. Messages move only while that thread is in a call that receives,
+ * polls or waits, or in {@link #progress}.
+ */
+public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpoint {
+    /** Opens an endpoint with {@link Settings#defaults()}. */
+    static Endpoint open(String domain, String name) {
+        return open(domain, name, Settings.defaults());
+    }
+
+    /**
+     * Opens an endpoint. A name has up to 64 ASCII letters, digits and {@code _ . : -}.
+     *
+     * @throws IllegalArgumentException if either name is invalid
+     * @throws IllegalStateException if a live endpoint has this name
+     * @throws java.io.UncheckedIOException if the domain's folder cannot be used, or is full
+     * @throws UnsupportedOperationException if this system is not Linux
+     */
+    static Endpoint open(String domain, String name, Settings settings) {
+        return new LocalEndpoint(domain, name, settings);
+    }
+
+    String domain();
+
+    String name();
+
+    /**
+     * Waits for a live endpoint of this name to exist. It need not be polling, and need not connect in return. Gives
+     * the same object for as long as that peer lives. An endpoint may connect to itself.
+     *
+     * @throws WaitTimeoutException if there is none in time
+     */
+    Peer connect(String name, Duration timeout);
+
+    /** As {@link #connect}, but gives null until the background thread has made the link. Call it again later. */
+    @Nullable
+    Peer tryConnect(String name);
+
+    /** Polls for as many messages as {@link Settings#progressLimit()}. */
+    int poll(MessageHandler handler);
+
+    /**
+     * Gives the handler up to {@code limit} messages that no posted receive wants, in each sender's order, along with
+     * the peers that have joined or been lost. Never waits. A group's messages do not come here.
+     *
+     * @return how many messages the handler consumed
+     * @throws MessageTooLongException if a sender's next message is longer than {@link Settings#queueLimit()}. It stays
+     *     to be received or discarded, and other senders' messages are still handled
+     */
+    int poll(MessageHandler handler, int limit);
+
+    /** As {@link #poll(MessageHandler, int)}, but waits up to {@code timeout} for the first message. */
+    int poll(MessageHandler handler, int limit, Duration timeout);
+
+    /**
+     * Does a bounded amount of the work that is ready, without waiting: moves started operations on, and queues
+     * messages that nobody has asked for yet.
+     *
+     * @return a measure of the work done, zero if there was none
+     */
+    int progress();
+
+    /** The one queue in which all of this endpoint's requests complete. */
+    CompletionQueue completions();
+
+    /**
+     * Takes a buffer from this endpoint's shared heap. Its contents are undefined. If the heap is full while peers hold
+     * some of it, waits for them to release enough.
+     *
+     * @throws IllegalStateException if the heap is full of this endpoint's own buffers
+     */
+    SharedBuffer allocate(long length);
+
+    /** As {@link #allocate(long)}, but gives null if there is no room in time. */
+    @Nullable
+    SharedBuffer allocate(long length, Duration timeout);
+
+    /**
+     * Closes this endpoint and its windows, from any thread; a thread that is waiting in it wakes with an exception.
+     * Peers still receive every send that had completed. Closing twice does nothing.
+     *
+     * @throws IllegalStateException after closing, if sends made by a handler were still in the backlog and their peer
+     *     took none of them for two seconds
+     */
+    @Override
+    void close();
+}

@@ -1,0 +1,10 @@
+package io.casement;
+
+/** The result of a send or claim that does not wait. */
+public enum SendStatus {
+    OK,
+    /** There is no room now, and nothing was sent. Poll, and try again. */
+    BACK_PRESSURED,
+    /** The peer has closed or died, and nothing was sent. */
+    PEER_LOST
+}

@@ -1,0 +1,200 @@
+package io.casement;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.shm.domain.Domain;
+import io.casement.shm.memory.BlockPool;
+import io.casement.shm.ring.HeaderRingLayout;
+import java.nio.file.Path;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
+import org.agrona.BitUtil;
+
+/**
+ * How an endpoint behaves. Immutable, and safe for any thread. Each setting has a system property, such as {@code
+ * casement.ring.size}, and failing that an environment variable, such as {@code CASEMENT_RING_SIZE}.
+ */
+public final class Settings {
+    private static final long KIB = 1024;
+    private static final long MIB = KIB * KIB;
+
+    // Written only by the wither that has just made the copy, and published through a final field.
+    private static final class Values implements Cloneable {
+        private Path directory = Domain.defaultRoot();
+        private WaitMode waitMode = WaitMode.ADAPTIVE;
+        private long ringSize = 256 * KIB;
+        private long queueLimit = 32 * MIB;
+        private long heapSize = 1024 * MIB;
+        private long requestLimit = 1 << 17;
+        private long progressLimit = 64;
+        private long reclaimLimit = 256;
+        private boolean crossProcessCopy = true;
+        private boolean groupAccess;
+        private ThreadFactory threadFactory =
+                Thread.ofPlatform().name("casement-background").daemon().factory();
+
+        private Values copy() {
+            try {
+                return (Values) clone();
+            } catch (CloneNotSupportedException e) {
+                throw new AssertionError(e);
+            }
+        }
+    }
+
+    private final Values values;
+
+    private Settings(Values values) {
+        this.values = values;
+        requireRange("casement.ring.size", values.ringSize, HeaderRingLayout.MIN_CAPACITY, 1024 * MIB);
+        if (!BitUtil.isPowerOfTwo(values.ringSize)) {
+            throw new IllegalArgumentException("casement.ring.size must be a power of two, not " + values.ringSize);
+        }
+        requireRange("casement.queue.limit", values.queueLimit, 4 * KIB, BlockPool.MAX_BLOCK_BYTES);
+        requireRange("casement.heap.size", values.heapSize, 4 * KIB, MIB * MIB);
+        requireRange("casement.request.limit", values.requestLimit, 1, 1 << 22);
+        requireRange("casement.progress.limit", values.progressLimit, 1, 1 << 20);
+        requireRange("casement.reclaim.limit", values.reclaimLimit, 1, 1 << 22);
+    }
+
+    /**
+     * The defaults, as changed by the system properties and the environment at the time of the call.
+     *
+     * @throws IllegalArgumentException if one of them has a bad value
+     */
+    public static Settings defaults() {
+        Values v = new Values();
+        v.directory = SettingText.path("casement.dir", v.directory);
+        v.waitMode = SettingText.choice("casement.wait", v.waitMode);
+        v.ringSize = SettingText.size("casement.ring.size", v.ringSize);
+        v.queueLimit = SettingText.size("casement.queue.limit", v.queueLimit);
+        v.heapSize = SettingText.size("casement.heap.size", v.heapSize);
+        v.requestLimit = SettingText.size("casement.request.limit", v.requestLimit);
+        v.progressLimit = SettingText.size("casement.progress.limit", v.progressLimit);
+        v.reclaimLimit = SettingText.size("casement.reclaim.limit", v.reclaimLimit);
+        v.crossProcessCopy = SettingText.flag("casement.cross.process.copy", v.crossProcessCopy);
+        v.groupAccess = SettingText.flag("casement.group.access", v.groupAccess);
+        return new Settings(v);
+    }
+
+    /** {@code casement.dir}: the folder that holds the domains. By default {@code /dev/shm/casement-UID}. */
+    public Path directory() {
+        return values.directory;
+    }
+
+    public Settings withDirectory(Path directory) {
+        return with(v -> v.directory = requireNonNull(directory));
+    }
+
+    /** {@code casement.wait}: by default {@link WaitMode#ADAPTIVE}. */
+    public WaitMode waitMode() {
+        return values.waitMode;
+    }
+
+    public Settings withWaitMode(WaitMode mode) {
+        return with(v -> v.waitMode = requireNonNull(mode));
+    }
+
+    /**
+     * {@code casement.ring.size}: the bytes in each ring that this endpoint writes, a power of two. An eighth of it is
+     * the longest inline message. By default 256 KiB.
+     */
+    public long ringSize() {
+        return values.ringSize;
+    }
+
+    public Settings withRingSize(long bytes) {
+        return with(v -> v.ringSize = bytes);
+    }
+
+    /**
+     * {@code casement.queue.limit}: the bytes of unreceived messages that this endpoint holds for each sender before
+     * that sender must wait, counting 256 extra for each message. Also the longest message that {@code poll} takes, and
+     * the most that handlers' sends may leave in each peer's backlog. By default 32 MiB.
+     */
+    public long queueLimit() {
+        return values.queueLimit;
+    }
+
+    public Settings withQueueLimit(long bytes) {
+        return with(v -> v.queueLimit = bytes);
+    }
+
+    /** {@code casement.heap.size}: how far the shared heap may grow. It takes memory only as used. By default 1 GiB. */
+    public long heapSize() {
+        return values.heapSize;
+    }
+
+    public Settings withHeapSize(long bytes) {
+        return with(v -> v.heapSize = bytes);
+    }
+
+    /** {@code casement.request.limit}: how many requests may be started and not collected. By default 131,072. */
+    public int requestLimit() {
+        return (int) values.requestLimit;
+    }
+
+    public Settings withRequestLimit(int requests) {
+        return with(v -> v.requestLimit = requests);
+    }
+
+    /** {@code casement.progress.limit}: how many frames one round of progress reads and writes. By default 64. */
+    public int progressLimit() {
+        return (int) values.progressLimit;
+    }
+
+    public Settings withProgressLimit(int frames) {
+        return with(v -> v.progressLimit = frames);
+    }
+
+    /** {@code casement.reclaim.limit}: how many requests one poll of the completion queue collects. By default 256. */
+    public int reclaimLimit() {
+        return (int) values.reclaimLimit;
+    }
+
+    public Settings withReclaimLimit(int requests) {
+        return with(v -> v.reclaimLimit = requests);
+    }
+
+    /**
+     * {@code casement.cross.process.copy}: whether to try {@code process_vm_readv} on large messages. Turn it off where
+     * a seccomp filter punishes the call with more than an error. By default on.
+     */
+    public boolean crossProcessCopy() {
+        return values.crossProcessCopy;
+    }
+
+    public Settings withCrossProcessCopy(boolean on) {
+        return with(v -> v.crossProcessCopy = on);
+    }
+
+    /** {@code casement.group.access}: whether other users in the folder's group may join. By default off. */
+    public boolean groupAccess() {
+        return values.groupAccess;
+    }
+
+    public Settings withGroupAccess(boolean on) {
+        return with(v -> v.groupAccess = on);
+    }
+
+    /** Makes the endpoint's background thread, which sets up links and watches for deaths. By default a daemon. */
+    public ThreadFactory threadFactory() {
+        return values.threadFactory;
+    }
+
+    public Settings withThreadFactory(ThreadFactory factory) {
+        return with(v -> v.threadFactory = requireNonNull(factory));
+    }
+
+    private Settings with(Consumer<Values> change) {
+        Values copy = values.copy();
+        change.accept(copy);
+        return new Settings(copy);
+    }
+
+    private static void requireRange(String name, long value, long min, long max) {
+        if (value < min || value > max) {
+            throw new IllegalArgumentException(name + " must be from " + min + " to " + max + ", not " + value);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+package io.casement.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.Envelope;
+import io.casement.Inbox;
+import io.casement.Reservation;
+import io.casement.shm.memory.Span;
+import io.casement.shm.wait.Deadline;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import org.agrona.MutableDirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The receiving calls, for one source of a context or for any. */
+public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoint, Route {
+    final Engine engine;
+    final Context context;
+    /** Serves every blocking call, and is the envelope that they return. */
+    private final Receive receive;
+
+    AbstractInbox(Engine engine, Context context) {
+        this.engine = engine;
+        this.context = context;
+        receive = new Receive(engine, true);
+    }
+
+    /** Null for any source. */
+    abstract @Nullable Route wantedSource();
+
+    @Override
+    public final Envelope receive(long tag, MemorySegment into, long offset, long length) {
+        requireCallable(tag);
+        receive.into.of(into, offset, length);
+        return requireNonNull(receive(tag, Deadline.NEVER));
+    }
+
+    @Override
+    public final Envelope receive(long tag, MutableDirectBuffer into, int offset, int length) {
+        requireCallable(tag);
+        receive.into.of(into, offset, length);
+        return requireNonNull(receive(tag, Deadline.NEVER));
+    }
+
+    @Override
+    public final @Nullable Envelope receive(long tag, MemorySegment into, Duration timeout) {
+        requireCallable(tag);
+        receive.into.of(into);
+        return receive(tag, Deadline.after(timeout));
+    }
+
+    @Override
+    public final Envelope probe(long tag) {
+        return requireNonNull(describe(awaitArrival(tag, Deadline.NEVER)));
+    }
+
+    @Override
+    public final @Nullable Envelope probe(long tag, Duration timeout) {
+        return describe(awaitArrival(tag, Deadline.after(timeout)));
+    }
+
+    @Override
+    public final @Nullable Envelope tryProbe(long tag) {
+        return describe(findArrival(tag));
+    }
+
+    @Override
+    public final Reservation reserve(long tag) {
+        return requireNonNull(reserve(awaitArrival(tag, Deadline.NEVER)));
+    }
+
+    @Override
+    public final @Nullable Reservation reserve(long tag, Duration timeout) {
+        return reserve(awaitArrival(tag, Deadline.after(timeout)));
+    }
+
+    @Override
+    public final @Nullable Reservation tryReserve(long tag) {
+        return reserve(findArrival(tag));
+    }
+
+    @Override
+    public final long startReceive(long tag, MemorySegment into, long offset, long length) {
+        requireCallable(tag);
+        return startReceive(tag, receive.into.of(into, offset, length));
+    }
+
+    @Override
+    public final long startReceive(long tag, MutableDirectBuffer into, int offset, int length) {
+        requireCallable(tag);
+        return startReceive(tag, receive.into.of(into, offset, length));
+    }
+
+    final void requireCallable(long tag) {
+        engine.requireOutsideHandler();
+        if (tag < ANY_TAG) {
+            throw new IllegalArgumentException("The tag " + tag + " is negative. Use a tag of 0 or more, or ANY_TAG");
+        }
+    }
+
+    private @Nullable Envelope receive(long tag, long deadline) {
+        giveOtherSendersATurn(tag);
+        engine.matcher.post(receive.begin(context, wantedSource(), tag));
+        boolean ended = engine.matcher.await(receive, deadline);
+        // After the copy, because a close from another thread turns the ring into zeros.
+        engine.requireOpen();
+        if (!ended) {
+            return null;
+        }
+        receive.requireSuccess();
+        return receive;
+    }
+
+    private long startReceive(long tag, Span into) {
+        into.requireAccess(true);
+        giveOtherSendersATurn(tag);
+        Receive started = engine.requests.start(engine.requests.receives);
+        started.into.of(into);
+        into.clear();
+        engine.matcher.post(started.begin(context, wantedSource(), tag));
+        return started.request;
+    }
+
+    // Without this, one sender's queue would be emptied before anyone else's ring was even looked at.
+    private void giveOtherSendersATurn(long tag) {
+        Arrival next = wantedSource() == null ? context.turns.first(tag) : null;
+        if (next != null) {
+            engine.poller.progressExcept(next.route().connection);
+        }
+    }
+
+    private @Nullable Arrival findArrival(long tag) {
+        requireCallable(tag);
+        look(tag);
+        return UnexpectedQueue.find(context, wantedSource(), tag);
+    }
+
+    private @Nullable Arrival awaitArrival(long tag, long deadline) {
+        requireCallable(tag);
+        Route source = wantedSource();
+        engine.beginWait();
+        while (true) {
+            int work = look(tag);
+            Arrival arrival = UnexpectedQueue.find(context, source, tag);
+            if (arrival == null && source != null && source.isGone()) {
+                throw source.lost();
+            }
+            if (arrival != null || !engine.idle(work, deadline)) {
+                return arrival;
+            }
+        }
+    }
+
+    /** Makes progress, but copies no more from a sender that already has a match queued. */
+    private int look(long tag) {
+        Arrival queued = UnexpectedQueue.find(context, wantedSource(), tag);
+        if (queued == null || queued.transfer != null) {
+            return engine.progress();
+        }
+        engine.poller.progressExcept(queued.route().connection);
+        return 1;
+    }
+
+    private @Nullable Envelope describe(@Nullable Arrival arrival) {
+        if (arrival == null) {
+            return null;
+        }
+        receive.describe(arrival);
+        return receive;
+    }
+
+    private @Nullable Reservation reserve(@Nullable Arrival arrival) {
+        return arrival == null ? null : engine.matcher.reservations.take().of(arrival);
+    }
+}

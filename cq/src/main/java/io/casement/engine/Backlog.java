@@ -1,0 +1,97 @@
+package io.casement.engine;
+
+import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.memory.Span;
+import io.casement.util.Pool;
+import org.agrona.CloseHelper;
+
+/**
+ * The sends to one peer that handlers made and that could not go at once. A handler cannot wait, so they are copied and
+ * left in the outbox's queue. At half the limit {@code poll} holds back that peer's messages, so that a peer that does
+ * not read its replies is pushed back and the limit is seldom met.
+ */
+final class Backlog {
+    private final Connection connection;
+    private final Engine engine;
+    private final long limit;
+    private final Pool<Send> sends;
+    private long bytes;
+
+    Backlog(Connection connection) {
+        this.connection = connection;
+        engine = connection.engine;
+        limit = engine.settings.queueLimit();
+        sends = new Pool<>(() -> new Send(connection.engine));
+    }
+
+    boolean isCongested() {
+        return bytes >= limit / 2;
+    }
+
+    /** Memory for a payload that is to be added. Throws if the backlog is full. */
+    MappedBuffer reserve(long length) {
+        requireRoom(length);
+        return engine.blocks.take((int) length);
+    }
+
+    /** A send of a copy of a payload, which the caller may adjust and must pass to {@link #add}. */
+    Send copyOf(Route route, long tag, Span payload) {
+        payload.requireAccess(false);
+        MappedBuffer copy = reserve(payload.length());
+        payload.copyTo(0, copy, copy.capacity());
+        return of(route, tag, copy, copy.capacity());
+    }
+
+    /** A send of the start of memory from {@link #reserve}. */
+    Send of(Route route, long tag, MappedBuffer copy, int length) {
+        Send send = sends.take();
+        send.payload.of(copy, 0, length);
+        send.backlogCopy = copy;
+        return send.begin(route, tag);
+    }
+
+    Send ofGift(Route route, long tag, HeapBuffer gift) {
+        requireRoom(0);
+        Send send = sends.take().begin(route, tag);
+        send.gift = gift.move();
+        return send;
+    }
+
+    void add(Send send) {
+        send.backlogged = true;
+        count(Frames.HEADER_CHARGE + send.length);
+        noteThread();
+        connection.outbox.submit(send);
+    }
+
+    /** Frees a send that has ended, one way or another. */
+    void remove(Send send) {
+        count(-(Frames.HEADER_CHARGE + send.length));
+        if (send.backlogCopy != null) {
+            engine.blocks.give(send.backlogCopy);
+            send.backlogCopy = null;
+        }
+        CloseHelper.close(send.gift);
+        sends.give(send);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    void noteThread() {
+        if (bytes > 0 && engine.backlogThread != Thread.currentThread()) {
+            engine.backlogThread = Thread.currentThread();
+        }
+    }
+
+    private void requireRoom(long length) {
+        if (bytes >= limit || length > limit) {
+            throw new IllegalStateException("Cannot send " + length + " bytes to " + connection.link.peerName()
+                    + " from a handler: its backlog holds " + bytes + " bytes, and casement.queue.limit is " + limit
+                    + ". Use trySend or startSend, and defer the message if there is no room");
+        }
+    }
+
+    private void count(long change) {
+        bytes += change;
+        engine.roster.countBacklog(change);
+    }
+}

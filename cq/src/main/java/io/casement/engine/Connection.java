@@ -1,0 +1,107 @@
+package io.casement.engine;
+
+import io.casement.shm.ring.CompletionRing;
+import io.casement.transport.Link;
+
+/** The engine's state for one link, from its adoption to its release. */
+final class Connection implements CompletionRing.Handler {
+    final Engine engine;
+    final Link link;
+    final boolean isSelf;
+    final Outbox outbox;
+    final Inflow inflow;
+    final Loans loans;
+    final OpenClaim claim;
+    /** The peer in the endpoint's own context. */
+    final Route route;
+
+    final Poller.State polling = new Poller.State();
+    final Dispatcher.State telling;
+
+    private boolean lost;
+    private boolean released;
+
+    Connection(Engine engine, Link link) {
+        this.engine = engine;
+        this.link = link;
+        isSelf = link.peerIncarnation() == engine.residence().file().incarnation();
+        telling = new Dispatcher.State(this);
+        loans = new Loans(this);
+        outbox = new Outbox(this);
+        inflow = new Inflow(this);
+        claim = new OpenClaim(this);
+        route = new Route(this, engine.endpointContext);
+    }
+
+    /** Whether the link has ended and everything in it has been read. */
+    boolean isLost() {
+        return lost;
+    }
+
+    boolean isReleased() {
+        return released;
+    }
+
+    /** Whether there is something to do that no doorbell would announce. */
+    boolean hasWork() {
+        return outbox.hasWork() || inflow.transfers.isFetching() || loans.hasUnsentReturns();
+    }
+
+    /** Reads and writes up to {@code budget} frames. Gives the amount of work done. */
+    int advance(int budget) {
+        // Read first, so that finding no input afterwards means that there will never be any.
+        boolean ended = link.isEnded();
+        int work = link.readControl(this);
+        if (hasWork()) {
+            work += doPendingWork(budget);
+        }
+        if (!lost) {
+            work += inflow.read(Math.max(budget - work, 1));
+        }
+        return ended ? work + windDown() : work;
+    }
+
+    /** Takes in credits and sends what they allow, without reading frames. Safe inside a handler. */
+    int catchUp() {
+        return released ? 0 : link.readControl(this) + outbox.flush(engine.progressLimit());
+    }
+
+    @Override
+    public void onControl(int type, long word) {
+        switch (type) {
+            case Frames.ACCEPT -> outbox.transfers.onAccept((int) word, Frames.attemptOf(word));
+            case Frames.FINISHED -> outbox.transfers.onFinished(word);
+            case Frames.WITHDRAWN -> inflow.transfers.onWithdrawn(word);
+            case Frames.RETURNED -> loans.onReturned(word);
+            case Frames.CREDIT, Frames.CREDIT + 1 -> outbox.onCredit(type - Frames.CREDIT, word);
+            default -> link.fail("it holds a control word of the unknown type " + type);
+        }
+    }
+
+    private int doPendingWork(int budget) {
+        return outbox.flush(budget) + inflow.transfers.fetch(budget) + loans.sendReturns();
+    }
+
+    private int windDown() {
+        int work = 0;
+        if (!lost && !link.hasInput()) {
+            lose();
+            work++;
+        }
+        if (lost && !claim.isOpen() && loans.settle()) {
+            released = true;
+            engine.poller.remove(this);
+            link.release();
+            work++;
+        }
+        return work;
+    }
+
+    private void lose() {
+        lost = true;
+        outbox.failAll();
+        inflow.transfers.dropAll();
+        engine.matcher.failReceivesFrom(route);
+        engine.dispatcher.noticeLoss(this);
+    }
+}

@@ -1,0 +1,285 @@
+package io.casement.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.Inbox;
+import io.casement.MessageHandler;
+import io.casement.MessageTooLongException;
+import io.casement.shm.memory.MappedBuffer;
+import io.casement.util.Chain;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs {@code poll}. A peer with nothing older to tell has its frames handled in place, as {@link Inflow} reads them.
+ * One with a join, queued messages or a loss to tell is <i>pending</i>, and those are served first, in turns.
+ */
+final class Dispatcher {
+    /** For an endpoint that never polls: how many peers that came and went unseen are remembered. */
+    private static final int MAX_UNSEEN_LIVES = 1024;
+
+    /** The dispatcher's notes on one connection. */
+    static final class State {
+        private final Chain.Node<Connection> node;
+        private @Nullable Connection predecessor;
+        private boolean joinTold;
+        private boolean lossTold;
+        private long servedInPoll;
+        private long deferredInPoll;
+
+        State(Connection connection) {
+            node = new Chain.Node<>(connection);
+        }
+    }
+
+    /** Unwinds a poll, which then returns normally. */
+    private static final class ClosedByHandler extends RuntimeException {
+        private static final long serialVersionUID = 1;
+    }
+
+    final PolledMessage message;
+
+    private final Engine engine;
+    private final Chain<Connection> pending = new Chain<>();
+    private final ArrayDeque<Connection> unseenLives = new ArrayDeque<>();
+    private MessageHandler handler = _ -> {};
+    private boolean polling;
+    private boolean inHandler;
+    private long pollNumber;
+    private int budget;
+    private boolean anyDeferred;
+    private @Nullable MessageTooLongException tooLong;
+
+    Dispatcher(Engine engine) {
+        this.engine = engine;
+        message = new PolledMessage(engine);
+    }
+
+    boolean isInHandler() {
+        return inHandler;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    int poll(MessageHandler target, int limit, long deadline) {
+        engine.requireOutsideHandler();
+        if (limit < 1) {
+            throw new IllegalArgumentException("The limit of a poll must be at least 1, not " + limit);
+        }
+        if (handler != target) {
+            handler = requireNonNull(target);
+        }
+        budget = limit;
+        anyDeferred = false;
+        pollNumber++;
+        engine.beginWait();
+        polling = true;
+        try {
+            int work;
+            do {
+                work = pollOnce();
+            } while (budget == limit && !anyDeferred && engine.idle(work, deadline));
+        } catch (ClosedByHandler unwound) {
+            return limit - budget;
+        } finally {
+            polling = false;
+        }
+        return limit - budget;
+    }
+
+    /** Whether the handler gets this peer's next frame straight from the ring. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean takesInPlace(Route route) {
+        Connection connection = route.connection;
+        return polling
+                && budget > 0
+                && route == connection.route
+                && !connection.telling.node.isLinked()
+                && !connection.outbox.backlog.isCongested();
+    }
+
+    /**
+     * Whether this poll is working off the peer's queue, so that its ring is better left alone: copying from it would
+     * keep the queue from ever emptying. Not if anything waits for a frame further on.
+     */
+    boolean isCatchingUpWith(Connection connection) {
+        return polling
+                && connection.telling.servedInPoll == pollNumber
+                && engine.matcher.posted.isEmpty()
+                && connection.inflow.transfers.isEmpty();
+    }
+
+    /** Hands over the frame that {@link #message} describes. False if the handler deferred it. */
+    boolean deliverInPlace(MappedBuffer payload) {
+        message.open(payload, null);
+        boolean consumed = handle(message.route().connection);
+        engine.satisfied = budget == 0;
+        return consumed;
+    }
+
+    void noticeJoin(Connection connection, @Nullable Connection predecessor) {
+        connection.telling.predecessor = predecessor;
+        makePending(connection);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    void noticeMessage(Route route) {
+        if (route == route.connection.route) {
+            makePending(route.connection);
+        }
+    }
+
+    void noticeLoss(Connection connection) {
+        makePending(connection);
+        if (!connection.telling.joinTold) {
+            unseenLives.addLast(connection);
+        }
+        if (unseenLives.size() > MAX_UNSEEN_LIVES) {
+            Connection oldest = unseenLives.removeFirst();
+            if (!oldest.telling.joinTold && oldest.route.arrivals.first(Inbox.ANY_TAG) == null) {
+                forget(oldest);
+            }
+        }
+    }
+
+    private int pollOnce() {
+        engine.requireOpen();
+        int work = engine.answerDoorbell();
+        if (!pending.isEmpty()) {
+            work += servePending();
+        }
+        work += engine.pollLinks();
+        if (!pending.isEmpty()) {
+            work += servePending();
+            MessageTooLongException refusal = tooLong;
+            tooLong = null;
+            if (refusal != null) {
+                throw refusal;
+            }
+        }
+        return work;
+    }
+
+    private int servePending() {
+        int work = 0;
+        tooLong = null;
+        for (int idleTurns = 0; budget > 0 && idleTurns < pending.size(); ) {
+            Connection connection = requireNonNull(pending.first());
+            connection.telling.node.unlink();
+            pending.add(connection.telling.node);
+            boolean served = serve(connection);
+            work += served ? 1 : 0;
+            idleTurns = served ? 0 : idleTurns + 1;
+        }
+        return work;
+    }
+
+    /** Tells the next thing that there is to tell about a peer. False if that has to wait. */
+    private boolean serve(Connection connection) {
+        State state = connection.telling;
+        if (!state.joinTold) {
+            Connection predecessor = state.predecessor;
+            if (predecessor != null && predecessor.link.isEnded() && !predecessor.telling.lossTold) {
+                return false;
+            }
+            state.predecessor = null;
+            state.joinTold = true;
+            tell(connection, true);
+            return true;
+        }
+        Arrival arrival = connection.route.arrivals.first(Inbox.ANY_TAG);
+        if (arrival != null) {
+            return state.deferredInPoll != pollNumber && !connection.outbox.backlog.isCongested() && serve(arrival);
+        }
+        state.node.unlink();
+        if (connection.isLost()) {
+            forget(connection);
+            tell(connection, false);
+        }
+        return true;
+    }
+
+    private boolean serve(Arrival arrival) {
+        if (arrival.transfer != null) {
+            return startCopy(arrival, arrival.transfer);
+        }
+        Connection connection = arrival.route().connection;
+        message.describe(arrival);
+        message.open(arrival.gift == null ? arrival.copy : null, arrival.gift);
+        boolean consumed = true;
+        try {
+            consumed = handle(connection);
+        } finally {
+            if (consumed && !engine.isClosed()) {
+                connection.telling.servedInPoll = pollNumber;
+                engine.matcher.retire(arrival);
+            }
+        }
+        return consumed;
+    }
+
+    private boolean startCopy(Arrival arrival, InboundTransfers.Transfer transfer) {
+        long limit = engine.settings.queueLimit();
+        if (arrival.length > limit) {
+            tooLong = arrival.tooLong(
+                    "is more than poll takes, which is the casement.queue.limit of " + limit + " bytes",
+                    "Receive it, or reserve and discard it");
+            return false;
+        }
+        transfer.startCopy();
+        return arrival.transfer == null;
+    }
+
+    private boolean handle(Connection connection) {
+        inHandler = true;
+        try {
+            handler.onMessage(message);
+        } finally {
+            inHandler = false;
+            message.close();
+        }
+        boolean deferred = message.isDeferred();
+        if (deferred) {
+            connection.telling.deferredInPoll = pollNumber;
+            anyDeferred = true;
+        } else {
+            budget--;
+        }
+        requireStillOpen();
+        return !deferred;
+    }
+
+    // If another thread closed the endpoint, the handler may have read zeros, and its caller must be told.
+    private void requireStillOpen() {
+        if (engine.isClosedByThisThread()) {
+            throw new ClosedByHandler();
+        }
+        engine.requireOpen();
+    }
+
+    private void tell(Connection connection, boolean joined) {
+        inHandler = true;
+        try {
+            if (joined) {
+                handler.onPeerJoined(connection.route);
+            } else {
+                handler.onPeerLost(connection.route);
+            }
+        } finally {
+            inHandler = false;
+        }
+        requireStillOpen();
+    }
+
+    private void makePending(Connection connection) {
+        if (!connection.telling.node.isLinked()) {
+            pending.add(connection.telling.node);
+        }
+    }
+
+    private void forget(Connection connection) {
+        connection.telling.node.unlink();
+        connection.telling.lossTold = true;
+        connection.telling.predecessor = null;
+        engine.roster.forget(connection);
+    }
+}

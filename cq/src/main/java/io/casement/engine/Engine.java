@@ -1,0 +1,246 @@
+package io.casement.engine;
+
+import io.casement.Endpoint;
+import io.casement.Peer;
+import io.casement.Settings;
+import io.casement.WaitInterruptedException;
+import io.casement.WaitMode;
+import io.casement.shm.domain.Domain;
+import io.casement.shm.domain.Residence;
+import io.casement.shm.memory.BlockPool;
+import io.casement.shm.wait.Deadline;
+import io.casement.shm.wait.Doorbell;
+import io.casement.shm.wait.Idler;
+import io.casement.transport.Background;
+import io.casement.transport.Transport;
+import io.casement.transport.shm.ShmTransport;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/** Joins the parts of one endpoint, drives them, and is how its thread waits. */
+public final class Engine {
+    private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    final Settings settings;
+    final BlockPool blocks = new BlockPool();
+    final Context endpointContext = new Context(0);
+    final Background background;
+    final Heap heap;
+    final Poller poller;
+    final Matcher matcher;
+    final Dispatcher dispatcher;
+    final Requests requests;
+    final Roster roster;
+
+    /** Set once the call in progress has what it came for, so that later frames stay in their rings uncopied. */
+    boolean satisfied;
+    /** The last thread to add to or send from a handler's backlog: the only one that may flush it on closing. */
+    @Nullable
+    Thread backlogThread;
+
+    private final Residence residence;
+    private final Doorbell doorbell;
+    private final Transport transport;
+    private final Idler idler;
+    private final int progressLimit;
+    private final Map<Class<?>, AutoCloseable> extensions = new HashMap<>();
+    private volatile boolean closed;
+    private @Nullable Thread closer;
+
+    Engine(String domain, String name, Settings settings) {
+        this.settings = settings;
+        progressLimit = settings.progressLimit();
+        Domain folder = new Domain(settings.directory(), domain, settings.groupAccess());
+        residence = Residence.take(folder, name, (int) settings.ringSize(), settings.queueLimit());
+        doorbell = residence.file().doorbell();
+        background = new Background(residence.file());
+        heap = new Heap(this, residence);
+        transport = new ShmTransport(residence, background, heap::memory, settings.crossProcessCopy());
+        poller = new Poller(this, doorbell);
+        WaitMode mode = settings.waitMode();
+        idler = new Idler(doorbell, poller, mode != WaitMode.SPIN, mode == WaitMode.ADAPTIVE);
+        matcher = new Matcher(this);
+        dispatcher = new Dispatcher(this);
+        requests = new Requests(this);
+        roster = new Roster(this, transport);
+        try {
+            background.start(settings.threadFactory(), transport::tend);
+        } catch (RuntimeException e) {
+            residence.close();
+            throw e;
+        }
+    }
+
+    public static Engine of(Endpoint endpoint) {
+        return ((AbstractInbox) endpoint).engine;
+    }
+
+    public static Engine of(Peer peer) {
+        return ((AbstractInbox) peer).engine;
+    }
+
+    public static long incarnationOf(Peer peer) {
+        return ((Route) peer).connection.link.peerIncarnation();
+    }
+
+    public static void requireAlive(Peer peer) {
+        ((Route) peer).requireAlive();
+    }
+
+    public Residence residence() {
+        return residence;
+    }
+
+    /** Another module's state for this endpoint, made on first use and closed with it. */
+    public synchronized <T extends AutoCloseable> T extension(Class<T> type, Function<Engine, T> factory) {
+        requireOpen();
+        return type.cast(extensions.computeIfAbsent(type, _ -> factory.apply(this)));
+    }
+
+    /** How often a timed wake-up found something for which the doorbell had not rung. */
+    public long rescuedWakeUps() {
+        return poller.rescues();
+    }
+
+    public void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("The endpoint " + name() + " has been closed");
+        }
+    }
+
+    /** Begins a wait, which is a loop that looks for what it wants and then calls {@link #pause}. */
+    public void beginWait() {
+        idler.reset();
+    }
+
+    /** Makes progress, or idles if there is none to make. False once the deadline has passed. */
+    public boolean pause(long deadline) {
+        return idle(progress(), deadline);
+    }
+
+    String name() {
+        return residence.file().name();
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    boolean isClosedByThisThread() {
+        return closed && closer == Thread.currentThread();
+    }
+
+    /** Does a bounded amount of work and never waits. Inside a handler it does none, since it is not re-entrant. */
+    int progress() {
+        requireOpen();
+        return dispatcher.isInHandler() ? 0 : answerDoorbell() + pollLinks();
+    }
+
+    int answerDoorbell() {
+        long bits = doorbell.take();
+        if (bits == 0) {
+            return 0;
+        }
+        roster.adoptNewLinks();
+        poller.answer(bits);
+        return 1;
+    }
+
+    int pollLinks() {
+        satisfied = false;
+        return poller.poll(progressLimit);
+    }
+
+    int progressLimit() {
+        return progressLimit;
+    }
+
+    /** Waits for an operation. False if the deadline passed first. */
+    boolean await(Operation operation, long deadline) {
+        idler.reset();
+        while (operation.pending) {
+            int work = progress();
+            if (operation.pending && !idle(work, deadline)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** The step of a wait that follows a look that failed. False once the deadline has passed. */
+    boolean idle(int work, long deadline) {
+        if (Deadline.hasPassed(deadline)) {
+            return false;
+        }
+        if (Thread.currentThread().isInterrupted()) {
+            throw new WaitInterruptedException("Interrupted while waiting in the endpoint " + name());
+        }
+        if (work > 0) {
+            idler.reset();
+        } else {
+            idler.idle(deadline);
+        }
+        return true;
+    }
+
+    void requireOutsideHandler() {
+        requireOpen();
+        if (dispatcher.isInHandler()) {
+            throw new IllegalStateException("A message handler may send, but not receive, probe, poll or wait for a"
+                    + " receiver. Make this call after poll returns");
+        }
+    }
+
+    /** From any thread. */
+    @SuppressWarnings("ReferenceEquality")
+    void close() {
+        try {
+            if (!closed && backlogThread == Thread.currentThread()) {
+                flushBacklogs();
+            }
+        } finally {
+            shutDown();
+        }
+    }
+
+    private void flushBacklogs() {
+        long deadline = Deadline.afterNanos(LINGER_NANOS);
+        beginWait();
+        for (long left = roster.backlogBytes();
+                left > 0 && !Thread.currentThread().isInterrupted(); ) {
+            int work = progress() + roster.catchUp();
+            if (roster.backlogBytes() < left) {
+                left = roster.backlogBytes();
+                deadline = Deadline.afterNanos(LINGER_NANOS);
+            } else if (!idle(work, deadline)) {
+                return;
+            }
+        }
+    }
+
+    private synchronized void shutDown() {
+        if (closed) {
+            return;
+        }
+        closer = Thread.currentThread();
+        closed = true;
+        long unsent = roster.backlogBytes();
+        residence.file().announceClosing();
+        doorbell.wake();
+        List<AutoCloseable> parts = new ArrayList<>(List.of(background));
+        parts.addAll(extensions.values());
+        parts.addAll(List.of(transport, heap, blocks, residence));
+        CloseHelper.closeAll(parts);
+        if (unsent > 0) {
+            throw new IllegalStateException("The endpoint " + name() + " closed with " + unsent
+                    + " bytes of its handlers' sends still in the backlog, because their peer was not taking them");
+        }
+    }
+}

@@ -1,0 +1,184 @@
+package io.casement.engine;
+
+import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.ring.Frame;
+import io.casement.transport.Link;
+
+/**
+ * Reads one link's frames, and takes each where it belongs. Everything in a frame is checked, since a peer wrote it.
+ */
+final class Inflow {
+    final InboundTransfers transfers;
+
+    private final Connection connection;
+    private final Engine engine;
+    private final Link link;
+    private final Account[] accounts;
+
+    Inflow(Connection connection) {
+        this.connection = connection;
+        engine = connection.engine;
+        link = connection.link;
+        transfers = new InboundTransfers(connection);
+        accounts = new Account[] {new Account(connection, 0), new Account(connection, 1)};
+    }
+
+    Account account(int lane) {
+        return accounts[lane];
+    }
+
+    int read(int budget) {
+        int frames = 0;
+        while (frames < budget && !engine.satisfied) {
+            Frame frame = link.peek();
+            if (frame == null || !take(frame)) {
+                break;
+            }
+            frames++;
+        }
+        return frames;
+    }
+
+    /** False if the frame is still in the ring. */
+    private boolean take(Frame frame) {
+        if (frame.type() == Frames.INLINE && frame.word() >= 0) {
+            return takeInline(connection.route, frame, false, 0);
+        }
+        return takeOther(frame);
+    }
+
+    private boolean takeInline(Route route, Frame frame, boolean hasData, long data) {
+        MappedBuffer payload = frame.payload();
+        int length = payload.capacity();
+        for (Receive receive; (receive = engine.matcher.posted.take(route, frame.word())) != null; ) {
+            describe(receive, route, frame, hasData, data);
+            if (receive.fill(payload)) {
+                link.consume();
+                route.account.clear(Frames.HEADER_CHARGE + length);
+                return true;
+            }
+        }
+        Dispatcher dispatcher = engine.dispatcher;
+        if (dispatcher.takesInPlace(route)) {
+            describe(dispatcher.message, route, frame, hasData, data);
+            return dispatch(route, frame, hasData, data);
+        }
+        return !dispatcher.isCatchingUpWith(connection) && stage(route, frame, hasData, data);
+    }
+
+    private boolean dispatch(Route route, Frame frame, boolean hasData, long data) {
+        int charge = Frames.HEADER_CHARGE + frame.payload().capacity();
+        boolean consumed = true;
+        try {
+            consumed = engine.dispatcher.deliverInPlace(frame.payload());
+        } finally {
+            if (consumed && !engine.isClosed()) {
+                link.consume();
+                route.account.clear(charge);
+            }
+        }
+        return consumed || stage(route, frame, hasData, data);
+    }
+
+    private boolean stage(Route route, Frame frame, boolean hasData, long data) {
+        MappedBuffer payload = frame.payload();
+        int length = payload.capacity();
+        if (!route.account.hold(Frames.HEADER_CHARGE + length)) {
+            return false;
+        }
+        Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE + length);
+        describe(arrival, route, frame, hasData, data);
+        arrival.copy = engine.blocks.take(length);
+        arrival.copy.putBytes(0, payload, 0, length);
+        link.consume();
+        engine.matcher.queue(arrival);
+        return true;
+    }
+
+    private boolean takeOther(Frame frame) {
+        int kind = frame.type() & Frames.KIND_MASK;
+        if (kind == Frames.CHUNK) {
+            transfers.onChunk((int) frame.word(), Frames.attemptOf(frame.word()), frame.payload());
+            link.consume();
+            return true;
+        }
+        if (frame.word() < 0 || frame.type() >>> Frames.CONTEXT_SHIFT != 0) {
+            return reject(frame);
+        }
+        Route route = connection.route;
+        return switch (kind) {
+            case Frames.INLINE -> takeInlineWithTrailer(route, frame);
+            case Frames.OFFER -> takeOffer(route, frame);
+            case Frames.GIFT -> takeGift(route, frame);
+            default -> reject(frame);
+        };
+    }
+
+    private boolean takeInlineWithTrailer(Route route, Frame frame) {
+        if ((frame.type() & Frames.HAS_DATA) == 0) {
+            return takeInline(route, frame, false, 0);
+        }
+        MappedBuffer payload = frame.payload();
+        int length = payload.capacity() - Long.BYTES;
+        if (length < 0) {
+            return reject(frame);
+        }
+        long data = payload.getLong(length);
+        payload.resize(length);
+        return takeInline(route, frame, true, data);
+    }
+
+    private boolean takeOffer(Route route, Frame frame) {
+        MappedBuffer header = frame.payload();
+        if (header.capacity() != Frames.OFFER_BYTES) {
+            return reject(frame);
+        }
+        long length = header.getLong(Frames.LENGTH);
+        long slot = header.getLong(Frames.OFFER_SLOT);
+        if (length < 0 || !transfers.isFree(slot) || !route.account.hold(Frames.HEADER_CHARGE)) {
+            return reject(frame);
+        }
+        Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE);
+        arrival.describe(route, frame.word(), length);
+        if ((frame.type() & Frames.HAS_DATA) != 0) {
+            arrival.setData(header.getLong(Frames.OFFER_DATA));
+        }
+        long location = header.getLong(Frames.OFFER_LOCATION);
+        link.consume();
+        transfers.onOffer((int) slot, location, arrival);
+        return true;
+    }
+
+    private boolean takeGift(Route route, Frame frame) {
+        MappedBuffer header = frame.payload();
+        if (header.capacity() != Frames.GIFT_BYTES) {
+            return reject(frame);
+        }
+        long length = header.getLong(Frames.LENGTH);
+        long offset = header.getLong(Frames.GIFT_OFFSET);
+        boolean homecoming = header.getLong(Frames.GIFT_IS_HOMECOMING) != 0;
+        HeapBuffer gift =
+                homecoming ? connection.loans.takeBack(offset, length) : connection.loans.borrow(offset, length);
+        if (gift == null || !route.account.hold(Frames.HEADER_CHARGE)) {
+            return false;
+        }
+        Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE);
+        arrival.describe(route, frame.word(), length);
+        arrival.gift = gift;
+        link.consume();
+        engine.matcher.arrive(arrival);
+        return true;
+    }
+
+    private boolean reject(Frame frame) {
+        link.fail("it holds a malformed frame of type " + frame.type() + ", word " + frame.word() + " and length "
+                + frame.payload().capacity());
+        return false;
+    }
+
+    private static void describe(Description target, Route route, Frame frame, boolean hasData, long data) {
+        target.describe(route, frame.word(), frame.payload().capacity());
+        target.hasData = hasData;
+        target.data = data;
+    }
+}

@@ -1,0 +1,104 @@
+package io.casement.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.CompletionQueue;
+import io.casement.Endpoint;
+import io.casement.MessageHandler;
+import io.casement.Peer;
+import io.casement.Settings;
+import io.casement.SharedBuffer;
+import io.casement.WaitTimeoutException;
+import io.casement.shm.wait.Deadline;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The public face of an {@link Engine}. */
+public final class LocalEndpoint extends AbstractInbox implements Endpoint {
+    public LocalEndpoint(String domain, String name, Settings settings) {
+        this(new Engine(domain, name, settings));
+    }
+
+    private LocalEndpoint(Engine engine) {
+        super(engine, engine.endpointContext);
+    }
+
+    @Override
+    public String domain() {
+        return engine.residence().domain().name();
+    }
+
+    @Override
+    public String name() {
+        return engine.name();
+    }
+
+    @Override
+    public Peer connect(String name, Duration timeout) {
+        Connection connection = engine.roster.connect(name, Deadline.after(timeout));
+        if (connection == null) {
+            throw new WaitTimeoutException("No endpoint named " + name + " appeared in "
+                    + engine.residence().domain().resolve("") + " within " + timeout.toMillis()
+                    + " ms. Check that it is running, as the same user and with the same domain and CASEMENT_DIR");
+        }
+        return connection.route;
+    }
+
+    @Override
+    public @Nullable Peer tryConnect(String name) {
+        Connection connection = engine.roster.tryConnect(name);
+        return connection == null ? null : connection.route;
+    }
+
+    @Override
+    public int poll(MessageHandler handler) {
+        return poll(handler, engine.progressLimit());
+    }
+
+    @Override
+    public int poll(MessageHandler handler, int limit) {
+        return engine.dispatcher.poll(handler, limit, Deadline.PASSED);
+    }
+
+    @Override
+    public int poll(MessageHandler handler, int limit, Duration timeout) {
+        return engine.dispatcher.poll(handler, limit, Deadline.after(timeout));
+    }
+
+    @Override
+    public int progress() {
+        engine.requireOutsideHandler();
+        return engine.progress();
+    }
+
+    @Override
+    public CompletionQueue completions() {
+        return engine.requests;
+    }
+
+    @Override
+    public SharedBuffer allocate(long length) {
+        return requireNonNull(engine.heap.allocate(length, Deadline.NEVER));
+    }
+
+    @Override
+    public @Nullable SharedBuffer allocate(long length, Duration timeout) {
+        return engine.heap.allocate(length, Deadline.after(timeout));
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+
+    @Override
+    public String toString() {
+        return domain() + "/" + name();
+    }
+
+    @Override
+    @Nullable
+    Route wantedSource() {
+        return null;
+    }
+}

@@ -1,0 +1,149 @@
+package io.casement.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.Completion;
+import io.casement.shm.wait.Deadline;
+import io.casement.util.Pool;
+import java.util.concurrent.TimeUnit;
+
+/** Brings receives and messages together. No posted receive ever accepts a message that is in the unexpected queue. */
+final class Matcher {
+    /** How long a large message that has begun may stall, once its receive's own time is up. */
+    private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    final PostedQueue posted = new PostedQueue();
+    final Pool<ReservedMessage> reservations;
+
+    private final Engine engine;
+    private final Pool<Arrival> arrivals = new Pool<>(Arrival::new);
+    private long nextSequence;
+
+    Matcher(Engine engine) {
+        this.engine = engine;
+        reservations = new Pool<>(() -> new ReservedMessage(engine), Pool.QUARANTINE);
+    }
+
+    void post(Receive receive) {
+        posted.number(receive);
+        repost(receive);
+    }
+
+    /** Matches a receive, or puts it in its place among the posted. */
+    void repost(Receive receive) {
+        Route source = receive.wantedSource;
+        Arrival arrival = UnexpectedQueue.find(receive.wantedContext, source, receive.wantedTag);
+        if (arrival != null) {
+            deliver(arrival, receive);
+        } else if (source != null && source.isGone()) {
+            receive.endEmpty(Completion.Status.PEER_LOST, source);
+        } else {
+            posted.add(receive);
+        }
+    }
+
+    /** Waits for a blocking receive. On a timeout or an exception it is given up, and loses no message. */
+    boolean await(Receive receive, long deadline) {
+        try {
+            boolean ended = engine.await(receive, deadline);
+            for (long seen = -1; !ended && receive.transfer != null && receive.transfer.bytesReceived() != seen; ) {
+                seen = receive.transfer.bytesReceived();
+                ended = engine.await(receive, Deadline.afterNanos(STALL_NANOS));
+            }
+            return ended;
+        } finally {
+            if (receive.pending && !engine.isClosed()) {
+                abandon(receive);
+            }
+        }
+    }
+
+    /** Cancels a receive. A large message that it had matched goes back to where it was. */
+    void abandon(Receive receive) {
+        posted.remove(receive);
+        InboundTransfers.Transfer transfer = receive.transfer;
+        receive.endEmpty(Completion.Status.CANCELLED, receive.wantedSource);
+        if (transfer != null) {
+            putBack(transfer);
+        }
+    }
+
+    /** Parts a transfer from its receive, and lets its message be matched again. */
+    void putBack(InboundTransfers.Transfer transfer) {
+        Arrival arrival = transfer.arrival();
+        transfer.detach();
+        if (!arrival.reserved && !arrival.inSender.isLinked()) {
+            arrive(arrival);
+        }
+    }
+
+    /** An arrival for the caller to describe, give bytes, and pass to {@link #arrive}. */
+    Arrival newArrival(int charge) {
+        Arrival arrival = arrivals.take();
+        arrival.sequence = nextSequence++;
+        arrival.charge = charge;
+        return arrival;
+    }
+
+    /** Matches a message, or puts it in its place among the unexpected. */
+    void arrive(Arrival arrival) {
+        for (Receive receive; (receive = posted.take(arrival.route(), arrival.tag)) != null; ) {
+            if (deliver(arrival, receive)) {
+                return;
+            }
+        }
+        queue(arrival);
+    }
+
+    /** Queues a message that no posted receive accepts. */
+    void queue(Arrival arrival) {
+        UnexpectedQueue.add(arrival);
+        engine.dispatcher.noticeMessage(arrival.route());
+    }
+
+    /** Gives a message to a receive. False if that failed the receive and left the message where it was. */
+    boolean deliver(Arrival arrival, Receive receive) {
+        receive.describe(arrival);
+        if (arrival.transfer != null) {
+            if (!receive.fits()) {
+                return false;
+            }
+            UnexpectedQueue.remove(arrival);
+            arrival.transfer.start(receive);
+            return true;
+        }
+        boolean taken =
+                arrival.gift != null ? arrival.gift.copyTo(receive) : receive.fill(requireNonNull(arrival.copy));
+        if (taken) {
+            retire(arrival);
+        }
+        return taken;
+    }
+
+    /** Frees a message and whatever holds its bytes, and gives its sender the credit back. */
+    void retire(Arrival arrival) {
+        UnexpectedQueue.remove(arrival);
+        if (arrival.transfer != null) {
+            arrival.transfer.discard();
+        }
+        if (arrival.copy != null) {
+            engine.blocks.give(arrival.copy);
+            arrival.copy = null;
+        }
+        if (arrival.gift != null) {
+            arrival.gift.close();
+            arrival.gift = null;
+        }
+        arrival.route().account.release(arrival.charge);
+        arrival.route = null;
+        arrival.reserved = false;
+        arrivals.give(arrival);
+    }
+
+    void failReceivesFrom(Route route) {
+        for (Receive receive : posted.waitingFor(route.context, route)) {
+            posted.remove(receive);
+            receive.endEmpty(Completion.Status.PEER_LOST, route);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+package io.casement.engine;
+
+import io.casement.shm.wait.Doorbell;
+import io.casement.shm.wait.Idler;
+import io.casement.transport.Link;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which links a round of progress looks at. Busy links are polled directly. An idle one is <i>hushed</i>, which
+ * asks its peer to ring the doorbell, and a review later is left alone, so idle peers add nothing to a poll.
+ *
+ * <p>A peer reads that request with no fence and can just miss it. Three things cover that: a hushed link is still
+ * polled for a while, each review looks at one quiet link in turn, and each timed wake-up looks at them all.
+ */
+final class Poller implements Idler.Sleeper {
+    private static final int POLLS_PER_REVIEW = 1024;
+    /** So few links cost less to poll than to ring for. */
+    private static final int ALWAYS_BUSY = 2;
+
+    /** The poller's notes on one connection. */
+    static final class State {
+        private boolean polled;
+        private boolean hushed;
+        private boolean worked;
+    }
+
+    private final Engine engine;
+    private final Doorbell doorbell;
+    private final List<Connection> all = new ArrayList<>();
+    private final List<List<Connection>> byBell =
+            Stream.<List<Connection>>generate(ArrayList::new).limit(Long.SIZE).toList();
+    private Connection[] busy = new Connection[8];
+    private int busyCount;
+    private int next;
+    private int polls;
+    private int nextToCheck;
+    private long rescues;
+    private @Nullable Connection skipped;
+
+    Poller(Engine engine, Doorbell doorbell) {
+        this.engine = engine;
+        this.doorbell = doorbell;
+    }
+
+    /** Every connection that has not been released. */
+    List<Connection> all() {
+        return all;
+    }
+
+    long rescues() {
+        return rescues;
+    }
+
+    void add(Connection connection) {
+        all.add(connection);
+        sharingBell(connection).add(connection);
+        activate(connection);
+    }
+
+    void remove(Connection connection) {
+        all.remove(connection);
+        sharingBell(connection).remove(connection);
+        removeBusy(Arrays.asList(busy).indexOf(connection));
+    }
+
+    /** Has a connection polled directly again. */
+    void activate(Connection connection) {
+        State state = connection.polling;
+        if (connection.isReleased()) {
+            return;
+        }
+        state.worked = true;
+        if (state.hushed) {
+            state.hushed = false;
+            connection.link.setQuiet(false);
+        }
+        if (!state.polled) {
+            state.polled = true;
+            if (busyCount == busy.length) {
+                busy = Arrays.copyOf(busy, 2 * busyCount);
+            }
+            busy[busyCount++] = connection;
+        }
+    }
+
+    void answer(long doorbellBits) {
+        for (long bits = doorbellBits; bits != 0; bits &= bits - 1) {
+            List<Connection> rung = byBell.get(Long.numberOfTrailingZeros(bits));
+            for (int i = 0; i < rung.size(); i++) {
+                activate(rung.get(i));
+            }
+        }
+    }
+
+    /** Advances the busy links in turn. One that is cut short by the budget goes last next time. */
+    @SuppressWarnings("ReferenceEquality")
+    int poll(int budget) {
+        int work = 0;
+        for (int turns = busyCount; turns > 0 && busyCount > 0; turns--) {
+            int index = next < busyCount ? next : 0;
+            next = index + 1;
+            Connection connection = busy[index];
+            int done = connection == skipped ? 0 : connection.advance(budget - work);
+            if (done > 0) {
+                connection.polling.worked = true;
+                work += done;
+                if (work >= budget || engine.satisfied) {
+                    break;
+                }
+            }
+        }
+        if (++polls == POLLS_PER_REVIEW) {
+            review();
+        }
+        return work;
+    }
+
+    /** Makes progress on the others, while a connection whose messages are already queued is being served. */
+    void progressExcept(Connection connection) {
+        skipped = connection;
+        try {
+            engine.progress();
+        } finally {
+            skipped = null;
+        }
+    }
+
+    @Override
+    public void beforeSleep() {
+        for (int i = 0; i < busyCount; i++) {
+            hush(busy[i]);
+        }
+    }
+
+    @Override
+    public void afterTimedWakeUp() {
+        for (int i = 0; i < all.size(); i++) {
+            rescueIfMissed(all.get(i));
+        }
+    }
+
+    private void review() {
+        polls = 0;
+        int direct = 0;
+        for (int i = busyCount - 1; i >= 0; i--) {
+            Connection connection = busy[i];
+            State state = connection.polling;
+            if (state.worked || connection.hasWork() || connection.link.hasInput()) {
+                state.worked = false;
+            } else if (state.hushed) {
+                state.polled = false;
+                removeBusy(i);
+            } else if (++direct > ALWAYS_BUSY) {
+                hush(connection);
+            }
+        }
+        if (!all.isEmpty()) {
+            nextToCheck = (nextToCheck + 1) % all.size();
+            if (!all.get(nextToCheck).polling.polled) {
+                rescueIfMissed(all.get(nextToCheck));
+            }
+        }
+    }
+
+    private void rescueIfMissed(Connection connection) {
+        Link link = connection.link;
+        boolean needsAttention = connection.isLost() ? link.isReleasedByPeer() : link.hasInput() || link.isEnded();
+        if (needsAttention && connection.polling.hushed && !doorbell.isRung()) {
+            rescues += connection.isLost() ? 0 : 1;
+            activate(connection);
+            // Counts as a wake-up, so that the links are hushed again before the next sleep.
+            doorbell.wake();
+        }
+    }
+
+    private static void hush(Connection connection) {
+        if (!connection.polling.hushed) {
+            connection.polling.hushed = true;
+            connection.polling.worked = true;
+            connection.link.setQuiet(true);
+        }
+    }
+
+    @SuppressWarnings("NullAway") // Only the first busyCount elements are ever read.
+    private void removeBusy(int index) {
+        System.arraycopy(busy, index + 1, busy, index, busyCount - index - 1);
+        busy[--busyCount] = null;
+        if (next > index) {
+            next--;
+        }
+    }
+
+    private List<Connection> sharingBell(Connection connection) {
+        return byBell.get(Long.numberOfTrailingZeros(connection.link.bell()));
+    }
+}

@@ -1,0 +1,63 @@
+package io.casement.engine;
+
+import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.memory.Span;
+import io.casement.util.Chain;
+import org.jspecify.annotations.Nullable;
+
+/** A send that could not end in the call that began it. */
+final class Send extends Operation {
+    /** Its place in its lane's queue, and later among the transfers that are streaming. */
+    final Chain.Node<Send> node = new Chain.Node<>(this);
+
+    final Span payload = new Span();
+    boolean synchronous;
+    /** The buffer that this hands over, in place of a payload. */
+    @Nullable
+    HeapBuffer gift;
+    /** The copy of the payload, if nobody is waiting for this send because a handler made it. */
+    @Nullable
+    MappedBuffer backlogCopy;
+
+    boolean backlogged;
+    int slot = -1;
+    int attempt;
+    long bytesStreamed;
+
+    Send(Engine engine) {
+        super(engine);
+    }
+
+    /** Makes ready to send the payload, which has been set. */
+    Send begin(Route to, long messageTag) {
+        describe(to, messageTag, payload.length());
+        pending = true;
+        synchronous = false;
+        return this;
+    }
+
+    @Override
+    public int flags() {
+        return SEND | (hasData ? DATA : 0);
+    }
+
+    @Override
+    boolean cancel() {
+        return route().connection.outbox.abandon(this, Status.CANCELLED);
+    }
+
+    @Override
+    void recycle() {
+        engine.requests.sends.give(this);
+    }
+
+    @Override
+    void finish(Status outcome) {
+        payload.clear();
+        super.finish(outcome);
+        if (backlogged) {
+            route().connection.outbox.backlog.remove(this);
+        }
+        gift = null;
+    }
+}

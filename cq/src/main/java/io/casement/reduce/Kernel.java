@@ -1,0 +1,100 @@
+package io.casement.reduce;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.Reduction;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.constant.ConstantDescs;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandles;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One reduction over one element type, ready to run. Immutable.
+ *
+ * <p>A loop is fast only if the JIT sees its type and operation as constants. Rather than write sixty loops, each
+ * kernel loads its own copy of a template as a hidden class, whose constant is that kernel's arithmetic.
+ */
+public final class Kernel {
+    private static final int REDUCTIONS = Reduction.values().length;
+    private static final List<Class<?>> TYPES =
+            List.of(long.class, double.class, int.class, float.class, short.class, byte.class);
+    private static final AtomicReferenceArray<@Nullable Kernel> MADE =
+            new AtomicReferenceArray<>(TYPES.size() * REDUCTIONS);
+
+    private final Arithmetic arithmetic;
+    private final Loop scalar;
+
+    private Kernel(Arithmetic arithmetic) {
+        this.arithmetic = arithmetic;
+        scalar = copyOf("ScalarLoop", arithmetic);
+    }
+
+    /** Throws if the reduction makes no sense for the type. */
+    @SuppressWarnings("EnumOrdinal")
+    public static Kernel of(ValueLayout type, Reduction reduction) {
+        int typeIndex = TYPES.indexOf(type.carrier());
+        if (typeIndex < 0 || type.order() != ByteOrder.nativeOrder()) {
+            throw new IllegalArgumentException("Cannot reduce elements of " + type.carrier() + " in " + type.order()
+                    + " order. Use JAVA_BYTE, JAVA_SHORT, JAVA_INT, JAVA_LONG, JAVA_FLOAT or JAVA_DOUBLE");
+        }
+        int operation = reduction.ordinal();
+        Kernel kernel = MADE.get(typeIndex * REDUCTIONS + operation);
+        if (kernel == null) {
+            boolean floating = type.carrier() == float.class || type.carrier() == double.class;
+            if (floating && operation >= Arithmetic.BITWISE_AND && operation <= Arithmetic.LOGICAL_XOR) {
+                throw new IllegalArgumentException(reduction + " takes integers, and not " + type.carrier());
+            }
+            kernel = new Kernel(new Arithmetic((int) type.byteSize(), floating, operation));
+            MADE.set(typeIndex * REDUCTIONS + operation, kernel);
+        }
+        return kernel;
+    }
+
+    public Arithmetic arithmetic() {
+        return arithmetic;
+    }
+
+    public void requireWholeElements(long bytes) {
+        if ((bytes & (arithmetic.size() - 1)) != 0) {
+            throw new IllegalArgumentException(
+                    bytes + " bytes are not a whole number of elements of " + arithmetic.size() + " bytes");
+        }
+    }
+
+    /** Combines each operand into the matching element of the target. Not atomic. */
+    public void apply(MemorySegment operands, long operandOffset, MemorySegment target, long targetOffset, long bytes) {
+        if (arithmetic.operation() == Arithmetic.REPLACE) {
+            MemorySegment.copy(operands, operandOffset, target, targetOffset, bytes);
+        } else if (arithmetic.operation() != Arithmetic.NO_OP) {
+            scalar.apply(operands, operandOffset, target, targetOffset, bytes);
+        }
+    }
+
+    /** How a copy of a template learns what it is for. */
+    static Arithmetic arithmeticOf(MethodHandles.Lookup copy) {
+        try {
+            return MethodHandles.classData(copy, ConstantDescs.DEFAULT_NAME, Arithmetic.class);
+        } catch (IllegalAccessException e) {
+            throw new AssertionError(e);
+        }
+    }
+
+    private static Loop copyOf(String template, Arithmetic arithmetic) {
+        try (InputStream classFile = requireNonNull(Kernel.class.getResourceAsStream(template + ".class"))) {
+            return MethodHandles.lookup()
+                    .defineHiddenClassWithClassData(classFile.readAllBytes(), arithmetic, true)
+                    .lookupClass()
+                    .asSubclass(Loop.class)
+                    .getDeclaredConstructor()
+                    .newInstance();
+        } catch (IOException | ReflectiveOperationException e) {
+            throw new IllegalStateException("Cannot load " + template, e);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.casement.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.shm.domain.EndpointFile;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** An endpoint's one background thread, which does whatever needs system calls that its own thread should not make. */
+public final class Background implements AutoCloseable {
+    private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+    private final EndpointFile file;
+    private final Queue<BooleanSupplier> submitted = new ConcurrentLinkedQueue<>();
+    private final List<BooleanSupplier> unfinished = new ArrayList<>();
+    private @Nullable Thread thread;
+    private volatile boolean stopping;
+    private String lastComplaint = "";
+
+    public Background(EndpointFile file) {
+        this.file = file;
+    }
+
+    /** Starts the thread, which runs {@code duty} on every knock and every 25 ms. */
+    public void start(ThreadFactory factory, Runnable duty) {
+        thread = requireNonNull(factory.newThread(() -> run(duty)), "The thread factory gave no thread");
+        thread.start();
+    }
+
+    /** Runs a task soon, and again every 2 ms until it returns true. From any thread. */
+    public void submit(BooleanSupplier task) {
+        submitted.add(task);
+        file.knock();
+    }
+
+    @Override
+    public void close() {
+        stopping = true;
+        file.knock();
+        boolean interrupted = false;
+        while (thread != null && thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void run(Runnable duty) {
+        for (int knocks = file.knockCount(); !stopping; knocks = file.knockCount()) {
+            for (BooleanSupplier task = submitted.poll(); task != null; task = submitted.poll()) {
+                unfinished.add(task);
+            }
+            for (int i = unfinished.size() - 1; i >= 0; i--) {
+                if (finishes(unfinished.get(i))) {
+                    unfinished.remove(i);
+                }
+            }
+            try {
+                duty.run();
+            } catch (RuntimeException e) {
+                complain(e);
+            }
+            file.awaitKnock(knocks, unfinished.isEmpty() ? PERIOD_NANOS : RETRY_NANOS);
+        }
+    }
+
+    private boolean finishes(BooleanSupplier task) {
+        try {
+            return task.getAsBoolean();
+        } catch (RuntimeException e) {
+            complain(e);
+            return true;
+        }
+    }
+
+    // The thread must go on, or deaths would go unnoticed. A fault that repeats every period is logged once.
+    private void complain(RuntimeException e) {
+        if (!lastComplaint.equals(e.toString())) {
+            lastComplaint = e.toString();
+            System.getLogger("io.casement").log(Level.WARNING, "In the background of endpoint " + file.name(), e);
+        }
+    }
+}

@@ -1,0 +1,323 @@
+package io.casement.transport.shm;
+
+import io.casement.shm.domain.EndpointFile;
+import io.casement.shm.domain.LinkFile;
+import io.casement.shm.domain.LinkLayout;
+import io.casement.shm.memory.CorruptFileException;
+import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.memory.Mapping;
+import io.casement.shm.memory.Span;
+import io.casement.shm.ring.CompletionRing;
+import io.casement.shm.ring.Frame;
+import io.casement.shm.ring.HeaderRingLayout;
+import io.casement.shm.ring.HeaderRingReader;
+import io.casement.shm.ring.HeaderRingWriter;
+import io.casement.shm.wait.Doorbell;
+import io.casement.transport.Link;
+import java.lang.System.Logger.Level;
+import java.lang.invoke.VarHandle;
+import java.util.function.Consumer;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A link over one shared file. {@link #checkPeer} and {@link #unmap} are also called by other threads, and touch only
+ * shared memory and volatile state.
+ */
+final class ShmLink implements Link {
+    private static final long PENDING = 0;
+    private static final long DONE = 1;
+    private static final long WITHDRAWN = 2;
+    /** For each slot, an acceptance, a finish and two withdrawals; and the credits of two lanes. */
+    private static final int RESERVED_CONTROL_WORDS = 4 * TRANSFER_SLOTS + 64;
+
+    private final LinkFile file;
+    private final Mapping memory;
+    private final long ownStatus;
+    private final long peerStatus;
+    private final HeaderRingWriter writer;
+    private final HeaderRingReader reader;
+    private final CompletionRing controlOut;
+    private final CompletionRing controlIn;
+    private final @Nullable EndpointFile peer;
+    private final PeerMemory peerMemory;
+    private final Doorbell ownDoorbell;
+    private final int bellIndex;
+    private final Consumer<ShmLink> onRelease;
+
+    private volatile boolean endedHere;
+    /** Outlasts the mapping, in which the peer's status would say the same. */
+    private volatile boolean peerDied;
+
+    private boolean evicted;
+    private @Nullable String fault;
+
+    /** {@code peer} is null if it had gone before this side found the link. */
+    ShmLink(
+            LinkFile file,
+            @Nullable EndpointFile peer,
+            PeerMemory peerMemory,
+            Doorbell ownDoorbell,
+            int bellIndex,
+            Consumer<ShmLink> onRelease) {
+        this.file = file;
+        this.peer = peer;
+        this.peerMemory = peerMemory;
+        this.ownDoorbell = ownDoorbell;
+        this.bellIndex = bellIndex;
+        this.onRelease = onRelease;
+        memory = file.memory();
+        ownStatus = file.own().status();
+        peerStatus = file.peer().status();
+        writer =
+                new HeaderRingWriter(memory, file.own().headerRing(), file.own().ringCapacity());
+        reader = new HeaderRingReader(
+                memory, file.peer().headerRing(), file.peer().ringCapacity(), this::notifyPeer);
+        controlOut = new CompletionRing(memory, file.own().completionRing());
+        controlIn = new CompletionRing(memory, file.peer().completionRing());
+    }
+
+    @Override
+    public String peerName() {
+        return file.peerName();
+    }
+
+    @Override
+    public long peerIncarnation() {
+        return file.peerIncarnation();
+    }
+
+    @Override
+    public int maxPayload() {
+        return HeaderRingLayout.maxPayload(file.own().ringCapacity());
+    }
+
+    @Override
+    public long peerQueueLimit() {
+        return file.peer().queueLimit();
+    }
+
+    @Override
+    public @Nullable MappedBuffer tryClaim(int length) {
+        try {
+            return !isEnded() && writer.tryClaim(length) ? writer.payload() : null;
+        } catch (CorruptFileException e) {
+            endWithFault(e);
+            return null;
+        }
+    }
+
+    @Override
+    public void commit(int type, long word, int length) {
+        writer.commit(type, word, length);
+        notifyPeer();
+    }
+
+    @Override
+    public void abort() {
+        writer.abort();
+    }
+
+    @Override
+    public long unreadBytes() {
+        return writer.unreadBytes();
+    }
+
+    @Override
+    public @Nullable Frame peek() {
+        try {
+            return fault == null ? reader.peek() : null;
+        } catch (CorruptFileException e) {
+            endWithFault(e);
+            return null;
+        }
+    }
+
+    @Override
+    public void consume() {
+        reader.consume();
+    }
+
+    @Override
+    public boolean hasInput() {
+        return fault == null && (reader.hasRecord() || controlIn.hasRecord());
+    }
+
+    @Override
+    public void sendControl(int type, long word) {
+        if (!writeControl(type, word, 0)) {
+            fail("its completion ring has overflowed");
+        }
+    }
+
+    @Override
+    public boolean trySendControl(int type, long word) {
+        return writeControl(type, word, RESERVED_CONTROL_WORDS);
+    }
+
+    @Override
+    public int readControl(CompletionRing.Handler handler) {
+        try {
+            return controlIn.hasRecord() && fault == null ? controlIn.read(handler) : 0;
+        } catch (CorruptFileException e) {
+            endWithFault(e);
+            return 0;
+        }
+    }
+
+    @Override
+    public void openTransfer(int slot) {
+        // Published by the commit of the offer that names the slot.
+        memory.putLong(file.own().transferState(slot), PENDING);
+    }
+
+    @Override
+    public boolean withdraw(int slot) {
+        return memory.compareAndExchangeLong(file.own().transferState(slot), PENDING, WITHDRAWN) != DONE;
+    }
+
+    @Override
+    public boolean isWithdrawn(int slot) {
+        return memory.getLongVolatile(file.peer().transferState(slot)) != PENDING;
+    }
+
+    @Override
+    public boolean complete(int slot) {
+        return memory.compareAndExchangeLong(file.peer().transferState(slot), PENDING, DONE) == PENDING;
+    }
+
+    @Override
+    public long locate(Span bytes) {
+        return peerMemory.locate(bytes);
+    }
+
+    @Override
+    public boolean fetch(long location, Span into, long from, long length) {
+        boolean copied = peerMemory.fetch(location, into, from, length);
+        // A sender that closes has its buffer back without withdrawing, so that is checked after the bytes are read.
+        VarHandle.acquireFence();
+        return copied && !isEnded();
+    }
+
+    @Override
+    public @Nullable Mapping peerHeap() {
+        return peerMemory.heap();
+    }
+
+    @Override
+    public long bell() {
+        return 1L << bellIndex;
+    }
+
+    @Override
+    public void setQuiet(boolean quiet) {
+        long flag = LinkLayout.QUIET | (long) bellIndex << LinkLayout.BELL_SHIFT;
+        memory.changeBits(ownStatus, flag, quiet ? flag : 0);
+    }
+
+    @Override
+    public boolean isEstablished() {
+        return peerHas(LinkLayout.ATTACHED);
+    }
+
+    @Override
+    public boolean isEnded() {
+        // In this order: endedHere is set before the mapping goes, and with it the peer's flag.
+        return peerHas(LinkLayout.CLOSED) || endedHere;
+    }
+
+    @Override
+    public void checkPeer() {
+        // A peer that closes sets its flag before it lets go of its lock, so the flag is read again after the lock.
+        if (!peerHas(LinkLayout.RELEASED) && (peer == null || !peer.isAlive()) && !peerHas(LinkLayout.RELEASED)) {
+            peerDied = true;
+            memory.changeBits(peerStatus, LinkLayout.QUIET, LinkLayout.CLOSED | LinkLayout.RELEASED);
+            ownDoorbell.ring(bell());
+        }
+    }
+
+    @Override
+    public boolean isBroken() {
+        return fault != null || (peerDied && !evicted);
+    }
+
+    @Override
+    public String endReason() {
+        if (fault != null) {
+            return "was cut off. " + fault;
+        }
+        if (evicted) {
+            return "has been closed by this endpoint";
+        }
+        return peerDied ? "has died" : "has closed";
+    }
+
+    @Override
+    public boolean isReleasedByPeer() {
+        return peerHas(LinkLayout.RELEASED);
+    }
+
+    @Override
+    public void end() {
+        if (!isEnded()) {
+            evicted = true;
+            endedHere = true;
+            memory.changeBits(ownStatus, 0, LinkLayout.CLOSED);
+            notifyPeer();
+            ownDoorbell.ring(bell());
+        }
+    }
+
+    @Override
+    public void fail(String reason) {
+        endWithFault(new CorruptFileException(memory, reason));
+    }
+
+    @Override
+    public void release() {
+        endedHere = true;
+        onRelease.accept(this);
+    }
+
+    void announceAttached() {
+        memory.changeBits(ownStatus, 0, LinkLayout.ATTACHED);
+        notifyPeer();
+    }
+
+    void unmap() {
+        endedHere = true;
+        // The heap goes first: once the peer sees the release it reuses what it had lent.
+        CloseHelper.closeAll(peerMemory, file::release, this::notifyPeer, file, peer);
+    }
+
+    private boolean writeControl(int type, long word, int spare) {
+        try {
+            boolean written = controlOut.tryWrite(type, word, spare);
+            notifyPeer();
+            return written;
+        } catch (CorruptFileException e) {
+            endWithFault(e);
+            return false;
+        }
+    }
+
+    // No fence comes between the caller's store and this load. Poller and Idler cover the wake-up that this can miss.
+    private void notifyPeer() {
+        long status = memory.getLongVolatile(peerStatus);
+        if ((status & LinkLayout.QUIET) != 0 && peer != null) {
+            peer.doorbell().ring(1L << (status >>> LinkLayout.BELL_SHIFT));
+        }
+    }
+
+    private boolean peerHas(long flag) {
+        return (memory.getLongVolatile(peerStatus) & flag) != 0;
+    }
+
+    private void endWithFault(CorruptFileException cause) {
+        if (fault == null) {
+            fault = cause.getMessage();
+            System.getLogger("io.casement").log(Level.WARNING, "Lost peer " + peerName() + ". " + fault);
+            end();
+        }
+    }
+}

@@ -1,0 +1,185 @@
+package io.casement.transport.shm;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.shm.domain.Domain;
+import io.casement.shm.domain.EndpointFile;
+import io.casement.shm.domain.LinkFile;
+import io.casement.shm.domain.LinkName;
+import io.casement.shm.domain.Residence;
+import io.casement.shm.domain.Sweeper;
+import io.casement.shm.memory.CorruptFileException;
+import io.casement.shm.memory.Mapping;
+import io.casement.transport.Background;
+import io.casement.transport.Link;
+import io.casement.transport.Transport;
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/** Makes, finds, watches and removes an endpoint's link files. All of its state belongs to the background thread. */
+public final class ShmTransport implements Transport {
+    private static final int BELLS = 63;
+
+    private final Domain domain;
+    private final EndpointFile self;
+    private final Background background;
+    private final Supplier<@Nullable Mapping> ownHeap;
+    private final boolean crossProcessCopy;
+
+    private final Queue<Link> unaccepted = new ConcurrentLinkedQueue<>();
+    private final List<ShmLink> links = new ArrayList<>();
+    private final Map<Long, Integer> nextGeneration = new HashMap<>();
+    private int linksMade;
+    private int knocksSeen;
+    private boolean sweepOwed;
+
+    public ShmTransport(
+            Residence residence, Background background, Supplier<@Nullable Mapping> ownHeap, boolean crossProcessCopy) {
+        domain = residence.domain();
+        self = residence.file();
+        this.background = background;
+        this.ownHeap = ownHeap;
+        this.crossProcessCopy = crossProcessCopy;
+    }
+
+    @Override
+    public boolean reach(String name) {
+        try (EndpointFile other = EndpointFile.find(domain, name)) {
+            if (other == null || other.isClosing()) {
+                return false;
+            }
+            // Whatever its predecessors made comes first, and it may have made this very link itself.
+            discover();
+            long incarnation = other.incarnation();
+            if (links.stream().anyMatch(link -> link.peerIncarnation() == incarnation && !link.isEnded())) {
+                return true;
+            }
+            LinkName next = LinkName.between(self.incarnation(), incarnation, generationAfter(incarnation));
+            LinkFile file = LinkFile.create(domain, next, self, other);
+            if (file != null) {
+                other.knock();
+                adopt(file);
+            }
+            return file != null;
+        }
+    }
+
+    @Override
+    public void tend() {
+        checkPeers();
+        int knocks = self.knockCount();
+        if (knocks != knocksSeen) {
+            discover();
+            knocksSeen = knocks;
+        }
+        if (sweepOwed) {
+            sweepOwed = false;
+            Predicate<Long> isDead = Sweeper.sweep(domain);
+            nextGeneration
+                    .keySet()
+                    .removeIf(peer ->
+                            isDead.test(peer) && links.stream().noneMatch(link -> link.peerIncarnation() == peer));
+        }
+    }
+
+    @Override
+    public @Nullable Link accept() {
+        return unaccepted.poll();
+    }
+
+    @Override
+    public void close() {
+        CloseHelper.closeAll(
+                links.stream().<AutoCloseable>map(link -> link::unmap).toList());
+    }
+
+    private void checkPeers() {
+        for (int i = 0; i < links.size(); i++) {
+            links.get(i).checkPeer();
+        }
+    }
+
+    /** Adopts the links that others have made to this endpoint. */
+    private void discover() {
+        Map<LinkName, LinkFile> found = new HashMap<>();
+        try {
+            // A listing can miss a file that is made while it runs, and yet show a later one. The next listing cannot.
+            int before;
+            do {
+                before = found.size();
+                domain.list().forEach(fileName -> openIfNew(LinkName.parse(fileName), found));
+            } while (found.size() > before);
+            List<LinkFile> inOrder = new ArrayList<>(found.values());
+            inOrder.sort(Comparator.comparingLong(LinkFile::ticket));
+            for (LinkFile file : inOrder) {
+                adopt(requireNonNull(found.remove(file.name())));
+            }
+        } finally {
+            CloseHelper.closeAll(found.values());
+        }
+    }
+
+    private void openIfNew(@Nullable LinkName name, Map<LinkName, LinkFile> found) {
+        if (name == null || !name.involves(self.incarnation()) || found.containsKey(name)) {
+            return;
+        }
+        long peer = name.otherThan(self.incarnation());
+        if (name.generation() < generationAfter(peer)) {
+            return;
+        }
+        try {
+            LinkFile file = LinkFile.open(domain, name, self.incarnation());
+            if (file != null) {
+                found.put(name, file);
+            }
+        } catch (CorruptFileException e) {
+            nextGeneration.put(peer, name.generation() + 1);
+            System.getLogger("io.casement").log(Level.WARNING, e.getMessage());
+        }
+    }
+
+    private void adopt(LinkFile file) {
+        EndpointFile peer;
+        try {
+            peer = EndpointFile.find(domain, file.peerName(), file.peerIncarnation());
+        } catch (CorruptFileException successorOfAnotherVersion) {
+            peer = null;
+        } catch (RuntimeException e) {
+            file.close();
+            throw e;
+        }
+        // The engine must find a predecessor's link ended by the time that it sees this one.
+        links.stream().filter(link -> link.peerName().equals(file.peerName())).forEach(ShmLink::checkPeer);
+        PeerMemory memory = new PeerMemory(domain, file.peerIncarnation(), peer, ownHeap, crossProcessCopy);
+        ShmLink link = new ShmLink(file, peer, memory, self.doorbell(), linksMade++ % BELLS, this::releaseLater);
+        link.checkPeer();
+        nextGeneration.merge(file.peerIncarnation(), file.name().generation() + 1, Math::max);
+        links.add(link);
+        unaccepted.add(link);
+        self.doorbell().ring(NEW_LINK_BELL);
+        link.announceAttached();
+    }
+
+    private void releaseLater(ShmLink link) {
+        background.submit(() -> {
+            links.remove(link);
+            sweepOwed = true;
+            link.unmap();
+            return true;
+        });
+    }
+
+    private int generationAfter(long peer) {
+        return nextGeneration.getOrDefault(peer, 0);
+    }
+}

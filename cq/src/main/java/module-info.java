@@ -1,0 +1,15 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Tagged messages between processes. The API is the package {@code io.casement}. */
+@NullMarked
+module io.casement {
+    requires transitive org.agrona;
+    requires io.casement.shm;
+    requires static transitive org.jspecify;
+
+    exports io.casement;
+    exports io.casement.engine to
+            io.casement.window;
+    exports io.casement.reduce to
+            io.casement.window;
+}
