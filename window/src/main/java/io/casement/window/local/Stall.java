@@ -1,0 +1,91 @@
+package io.casement.window.local;
+
+import io.casement.engine.Engine;
+import io.casement.shm.wait.Deadline;
+import io.casement.shm.wait.Idler;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * One wait for another origin. It spins at first, and only if that is not enough does it read the clock, run the
+ * engine, and now and then suggest that the caller ask the kernel whether the other is alive.
+ */
+final class Stall {
+    private static final int SPINS = 256;
+    private static final long FIRST_CHECK_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
+
+    private final Engine engine;
+    private final Origins origins;
+    private final Runnable requireUsable;
+    private long timeoutNanos;
+    private boolean wakeable;
+    private int spins;
+    private long deadline;
+    private long nextCheck;
+    private long checkInterval;
+    private boolean checkDue;
+
+    Stall(Engine engine, Origins origins, Runnable requireUsable) {
+        this.engine = engine;
+        this.origins = origins;
+        this.requireUsable = requireUsable;
+    }
+
+    /**
+     * Starts a wait. One that is {@code wakeable} is ended by {@link Origins#wakeSleepers}, and must itself end with
+     * {@link #end}. Any other naps, for longer each time.
+     */
+    void begin(long nanos, boolean canBeWoken) {
+        timeoutNanos = nanos;
+        wakeable = canBeWoken;
+        spins = nanos <= 0 ? SPINS : 0;
+        checkDue = false;
+    }
+
+    /** Waits a little. False once the time is up, and the caller has had a last chance to look for a death. */
+    boolean pause() {
+        if (spins < SPINS) {
+            spins++;
+            Thread.onSpinWait();
+            return true;
+        }
+        requireUsable.run();
+        long now = Deadline.now();
+        if (spins == SPINS) {
+            spins++;
+            deadline = Deadline.afterNanos(Math.max(timeoutNanos, 0));
+            checkInterval = FIRST_CHECK_NANOS;
+            nextCheck = Math.min(now + checkInterval, deadline);
+            engine.beginWait();
+        }
+        if (nextCheck > deadline) {
+            return false;
+        }
+        if (now >= nextCheck) {
+            checkDue = true;
+            checkInterval = Math.min(2 * checkInterval, Idler.MAX_SLEEP_NANOS);
+            nextCheck = now >= deadline ? Deadline.NEVER : Math.min(now + checkInterval, deadline);
+        } else {
+            if (wakeable && checkInterval > FIRST_CHECK_NANOS) {
+                origins.wantWaking();
+            }
+            engine.pause(nextCheck);
+        }
+        return true;
+    }
+
+    /** Whether it is time to spend a system call on the liveness of whoever is in the way. */
+    boolean isCheckDue() {
+        return checkDue;
+    }
+
+    /** Says that whoever is in the way is alive. Until then checks stay due, so that a row of the dead goes at once. */
+    void foundAlive() {
+        checkDue = false;
+    }
+
+    void end() {
+        if (spins > SPINS) {
+            origins.stopWaiting();
+        }
+    }
+}

@@ -1,0 +1,151 @@
+package io.casement.window.local;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.shm.domain.Domain;
+import io.casement.shm.domain.Draft;
+import io.casement.shm.domain.HeldFiles;
+import io.casement.shm.domain.Residence;
+import io.casement.shm.memory.CorruptFileException;
+import io.casement.shm.memory.Mapping;
+import io.casement.shm.os.OpenFile;
+import io.casement.shm.wait.Deadline;
+import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/** One origin's hold on a window's file: its mapping and its slot. Any thread may close it. */
+final class WindowFile implements AutoCloseable {
+    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long RETRY_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
+
+    final Mapping memory;
+    final long size;
+    final int slot;
+
+    private final OpenFile holder;
+    private final OpenFile probe;
+
+    private WindowFile(Mapping memory, long size, int slot, OpenFile holder, OpenFile probe) {
+        this.memory = memory;
+        this.size = size;
+        this.slot = slot;
+        this.holder = holder;
+        this.probe = probe;
+    }
+
+    static WindowFile create(Residence owner, String name, long size) {
+        Domain domain = owner.domain();
+        long incarnation = owner.file().incarnation();
+        String fileName = WindowLayout.fileName(owner.file().name(), name);
+        Path path = domain.resolve(fileName);
+        long length = WindowLayout.fileLength(size);
+        HeldFiles.removeIfUnheld(path);
+        try (Draft draft = new Draft(domain, incarnation, fileName, WindowLayout.FORMAT, length, length)) {
+            draft.memory().putLong(WindowLayout.SIZE, size);
+            draft.memory().putLong(WindowLayout.OWNER, incarnation);
+            long deadline = Deadline.afterNanos(PATIENCE_NANOS);
+            while (!draft.publish()) {
+                if (!retire(path)) {
+                    pause(path, deadline);
+                }
+            }
+            OpenFile probe = requireNonNull(OpenFile.open(path));
+            return new WindowFile(draft.memory(), size, WindowLayout.OWNER_SLOT, draft.takeHolder(), probe);
+        }
+    }
+
+    /** Gives null unless that life of the owner has such a window open. */
+    static @Nullable WindowFile attach(Domain domain, String owner, long incarnation, String name) {
+        OpenFile probe = OpenFile.open(domain.resolve(WindowLayout.fileName(owner, name)));
+        if (probe == null) {
+            return null;
+        }
+        OpenFile holder = null;
+        WindowFile file = null;
+        try {
+            holder = isOwnedBy(probe, incarnation) ? OpenFile.open(probe.path()) : null;
+            if (holder != null && holder.isSameFile(probe)) {
+                int slot = takeSlot(holder);
+                // Asked again now that this origin holds the file: nobody can have found it unheld in between.
+                file = HeldFiles.isHeldBy(probe, WindowLayout.OWNER_SLOT) ? map(slot, holder, probe) : null;
+            }
+            return file;
+        } finally {
+            if (file == null) {
+                CloseHelper.closeAll(holder, probe);
+            }
+        }
+    }
+
+    /** Asks the kernel whether a slot has a live origin. */
+    boolean isHeld(int otherSlot) {
+        return HeldFiles.isHeldBy(probe, otherSlot);
+    }
+
+    boolean isReplaced() {
+        return memory.getLongVolatile(WindowLayout.REPLACED) != 0;
+    }
+
+    @Override
+    public void close() {
+        // The memory goes first, so that nothing from this origin lands after others have seen it leave.
+        CloseHelper.closeAll(memory, holder, probe, () -> HeldFiles.removeIfUnheld(probe.path()));
+    }
+
+    private static boolean isOwnedBy(OpenFile probe, long incarnation) {
+        if (!HeldFiles.isHeldBy(probe, WindowLayout.OWNER_SLOT)) {
+            return false;
+        }
+        try (Mapping header = WindowLayout.FORMAT.map(probe, false)) {
+            return header.getLongVolatile(WindowLayout.OWNER) == incarnation;
+        }
+    }
+
+    private static int takeSlot(OpenFile holder) {
+        for (int slot = WindowLayout.OWNER_SLOT + 1; slot < WindowLayout.SLOTS; slot++) {
+            if (HeldFiles.tryHold(holder, slot)) {
+                return slot;
+            }
+        }
+        throw new IllegalStateException("Cannot attach to " + holder.path() + ": it has " + (WindowLayout.SLOTS - 1)
+                + " attachments, which is the limit. Close those that are not needed");
+    }
+
+    private static WindowFile map(int slot, OpenFile holder, OpenFile probe) {
+        Mapping memory = WindowLayout.FORMAT.map(probe, true);
+        long size = memory.getLong(WindowLayout.SIZE);
+        if (size < 0 || size > memory.length() || WindowLayout.fileLength(size) > memory.length()) {
+            memory.close();
+            throw new CorruptFileException(memory, "it has " + memory.length() + " bytes, for data of " + size);
+        }
+        return new WindowFile(memory, size, slot, holder, probe);
+    }
+
+    /** Tells an old window's origins that it has been replaced, and frees its name. False if another has the name. */
+    private static boolean retire(Path path) {
+        try (OpenFile old = OpenFile.open(path)) {
+            if (old == null || !HeldFiles.tryLockName(old)) {
+                return false;
+            }
+            try (Mapping header = WindowLayout.FORMAT.map(old, false)) {
+                header.getAndSetLong(WindowLayout.REPLACED, 1);
+            } catch (CorruptFileException e) {
+                System.getLogger("io.casement").log(Level.WARNING, "Replacing a window. " + e.getMessage());
+            }
+            OpenFile.remove(path);
+            return true;
+        }
+    }
+
+    private static void pause(Path path, long deadline) {
+        if (Deadline.hasPassed(deadline)) {
+            throw new IllegalStateException("Cannot take over " + path
+                    + ": a process that began to remove it has stopped. Resume or end that process");
+        }
+        LockSupport.parkNanos(RETRY_NANOS);
+    }
+}
