@@ -1,0 +1,51 @@
+package io.casement.tools;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import org.agrona.DirectBuffer;
+import io.casement.shm.domain.Domain;
+import io.casement.Endpoint;
+import java.io.File;
+import java.util.List;
+import io.casement.shm.memory.Mapping;
+import java.nio.file.Path;
+import io.casement.Settings;
+import java.util.stream.Stream;
+import io.casement.shm.domain.Sweeper;
+import io.casement.window.Window;
+
+import java.net.URISyntaxException;
+
+/** What it takes to start another JVM that uses Casement. */
+public final class Jvm {
+    private Jvm() {}
+
+    /** This JDK's {@code java}, with the one flag that Casement needs. The caller may add to the list. */
+    public static List<String> command() {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        return new ArrayList<>(List.of(java, "--enable-native-access=ALL-UNNAMED"));
+    }
+
+    public static String libraryClassPath() {
+        return Stream.of(Window.class, Endpoint.class, Mapping.class, DirectBuffer.class)
+                .map(Jvm::locationOf)
+                .collect(Collectors.joining(File.pathSeparator));
+    }
+
+    /** Removes what processes that have ended left in a domain, as the last endpoint to leave one does. */
+    public static void sweep(String domain) {
+        Settings settings = Settings.defaults();
+        Domain folder = new Domain(settings.directory(), domain, settings.groupAccess());
+        Sweeper.sweep(folder);
+        folder.removeIfEmpty();
+    }
+
+    private static String locationOf(Class<?> type) {
+        try {
+            return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI())
+                    .toString();
+        } catch (URISyntaxException e) {
+            throw new IllegalStateException("Cannot find the jar of " + type, e);
+        }
+    }
+}

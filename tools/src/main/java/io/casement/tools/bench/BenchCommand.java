@@ -1,0 +1,94 @@
+package io.casement.tools.bench;
+
+import java.util.ArrayList;
+import java.io.BufferedReader;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import io.casement.shm.os.Cpus;
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+import java.io.IOException;
+import io.casement.tools.Jvm;
+import java.util.List;
+import picocli.CommandLine.Option;
+import io.casement.tools.ProcessFamily;
+import io.casement.Settings;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
+
+import java.io.Console;
+
+/** Starts the two processes, and reports what the first of them measures. */
+@Command(name = "bench", description = "Measures messages and windows between two processes on this host.")
+public final class BenchCommand implements Callable<Integer> {
+    private static final List<String> JVM_FLAGS =
+            List.of("-Xms512m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:+AlwaysPreTouch", "-XX:-UsePerfData");
+
+    @Option(names = "--json", description = "Print JSON, with every batch, in place of the table.")
+    private boolean json;
+
+    @Option(
+            names = "--only",
+            paramLabel = "CASE",
+            split = ",",
+            description = "Run only the cases whose ids start with one of these, such as round-trip or window.put.")
+    private List<String> only = new ArrayList<>();
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        List<Case> cases = Cases.select(only);
+        Settings settings = Settings.defaults();
+        String domain = "bench-" + UUID.randomUUID();
+        List<Integer> allowed = Cpus.allowed();
+        List<Integer> cpus = allowed.size() < 2 ? List.of() : allowed.subList(allowed.size() - 2, allowed.size());
+
+        List<Result> results;
+        try (ProcessFamily family = new ProcessFamily(domain)) {
+            Process driver = family.start(side(0, domain, cpus, cases));
+            Process follower = family.start(side(1, domain, cpus, cases));
+            results = collect(driver, cases);
+            if (driver.waitFor() != 0 || follower.waitFor() != 0) {
+                throw new IllegalStateException("a benchmark process failed after " + results.size() + " cases");
+            }
+        }
+        Report report = new Report(Runtime.version().toString(), settings.waitMode(), cpus, results);
+        System.out.println(json ? new GsonBuilder().setPrettyPrinting().create().toJson(report) : Table.of(report));
+        return 0;
+    }
+
+    private static ProcessBuilder side(int side, String domain, List<Integer> cpus, List<Case> cases) {
+        List<String> command = Jvm.command();
+        command.addAll(JVM_FLAGS);
+        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Side.class.getName(), domain));
+        command.addAll(List.of(String.valueOf(side), String.valueOf(cpus.isEmpty() ? -1 : cpus.get(side))));
+        cases.forEach(each -> command.add(each.id()));
+        return new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
+    }
+
+    private static List<Result> collect(Process driver, List<Case> cases) throws IOException {
+        List<Result> results = new ArrayList<>();
+        try (BufferedReader lines = driver.inputReader(UTF_8)) {
+            for (String line = ""; line != null; line = lines.readLine()) {
+                if (line.startsWith("{")) {
+                    results.add(new Gson().fromJson(line, Result.class));
+                }
+                int done = results.size();
+                showProgress(
+                        done == cases.size()
+                                ? ""
+                                : "[" + (done + 1) + "/" + cases.size() + "] " + cases.get(done).title());
+            }
+        } finally {
+            showProgress("");
+        }
+        return results;
+    }
+
+    @SuppressWarnings("SystemConsoleNull") // It is null without a terminal, on this JDK.
+    private static void showProgress(String text) {
+        Console console = System.console();
+        if (console != null && console.isTerminal()) {
+            System.err.print("\r\033[K" + text);
+        }
+    }
+}

@@ -1,0 +1,31 @@
+package io.casement.tools.bench;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Every case, in the order of the table. */
+final class Cases {
+    private Cases() {}
+
+    static List<Case> all() {
+        return Stream.of(List.of(Floor.CASE), MessageCases.ALL, WindowCases.ALL)
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** The floor, and the cases whose ids start with one of the prefixes; or all of them if there is none. */
+    static List<Case> select(List<String> prefixes) {
+        List<String> ids = all().stream().map(Case::id).toList();
+        for (String prefix : prefixes) {
+            if (ids.stream().noneMatch(id -> id.startsWith(prefix))) {
+                throw new IllegalArgumentException(
+                        "no case starts with \"" + prefix + "\". The cases are " + String.join(", ", ids));
+            }
+        }
+        return all().stream()
+                .filter(each -> prefixes.isEmpty()
+                        || each.equals(Floor.CASE)
+                        || prefixes.stream().anyMatch(each.id()::startsWith))
+                .toList();
+    }
+}

@@ -1,0 +1,139 @@
+package io.casement.tools.bench;
+
+import java.lang.foreign.Arena;
+import io.casement.Claim;
+import org.agrona.DirectBuffer;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import java.util.List;
+import java.lang.foreign.MemorySegment;
+import io.casement.Message;
+import io.casement.MessageHandler;
+import org.agrona.MutableDirectBuffer;
+import io.casement.Peer;
+
+import io.casement.tools.bench.Case.Kind;
+
+/** Small messages. Each carries a sequence number in its first and last eight bytes, which its receiver checks. */
+final class MessageCases {
+    static final int BYTES = 32;
+
+    static final List<Case> ALL = List.of(
+            new Case("round-trip.in-place", "32 B round trip, in place", Kind.ROUND_TRIP, rig -> new InPlace(rig)::roundTrips),
+            new Case("round-trip.tagged", "32 B round trip, tagged", Kind.ROUND_TRIP, rig -> new Tagged(rig)::roundTrips),
+            new Case("rate.in-place", "32 B stream, in place", Kind.RATE, rig -> new InPlace(rig)::stream),
+            new Case("rate.tagged", "32 B stream, tagged", Kind.RATE, rig -> new Tagged(rig)::stream));
+
+    private MessageCases() {}
+
+    /** Claim and poll: no copy at either end. */
+    static final class InPlace implements MessageHandler {
+        private final Rig rig;
+        private long sent;
+        private long received;
+
+        InPlace(Rig rig) {
+            this.rig = rig;
+        }
+
+        @Override
+        public void onMessage(Message message) {
+            DirectBuffer bytes = message.buffer();
+            Rig.check(bytes.getLong(0), ++received);
+            Rig.check(bytes.getLong(BYTES - Long.BYTES), received);
+        }
+
+        @Override
+        public void onPeerLost(Peer peer) {
+            if (peer.equals(rig.peer)) {
+                throw new IllegalStateException("The other process has gone");
+            }
+        }
+
+        void roundTrips(long count) {
+            for (long i = 0; i < count; i++) {
+                if (rig.isDriver) {
+                    send();
+                    rig.lap();
+                    receiveUpTo(received + 1, 1);
+                } else {
+                    receiveUpTo(received + 1, 1);
+                    send();
+                }
+            }
+        }
+
+        void stream(long count) {
+            if (rig.isDriver) {
+                for (long i = 0; i < count; i++) {
+                    send();
+                }
+            } else {
+                receiveUpTo(received + count, Integer.MAX_VALUE);
+            }
+        }
+
+        private void send() {
+            Claim claim = rig.peer.claim(Rig.DATA, BYTES);
+            MutableDirectBuffer bytes = claim.buffer();
+            bytes.putLong(0, ++sent);
+            bytes.putLong(BYTES - Long.BYTES, sent);
+            claim.commit();
+        }
+
+        private void receiveUpTo(long sequence, int limit) {
+            while (received < sequence) {
+                if (rig.endpoint.poll(this, limit) == 0) {
+                    rig.relax();
+                }
+            }
+        }
+    }
+
+    /** Send and receive: matched by tag, and copied at both ends. */
+    static final class Tagged {
+        private final Rig rig;
+        private final MemorySegment out = Arena.ofAuto().allocate(BYTES, 64);
+        private final MemorySegment in = Arena.ofAuto().allocate(BYTES, 64);
+        private long sent;
+        private long received;
+
+        Tagged(Rig rig) {
+            this.rig = rig;
+        }
+
+        void roundTrips(long count) {
+            for (long i = 0; i < count; i++) {
+                if (rig.isDriver) {
+                    send();
+                    rig.lap();
+                    receive();
+                } else {
+                    receive();
+                    send();
+                }
+            }
+        }
+
+        void stream(long count) {
+            for (long i = 0; i < count; i++) {
+                if (rig.isDriver) {
+                    send();
+                } else {
+                    receive();
+                }
+            }
+        }
+
+        private void send() {
+            out.set(JAVA_LONG, 0, ++sent);
+            out.set(JAVA_LONG, BYTES - Long.BYTES, sent);
+            rig.peer.send(Rig.DATA, out);
+        }
+
+        private void receive() {
+            rig.peer.receive(Rig.DATA, in);
+            Rig.check(in.get(JAVA_LONG, 0), ++received);
+            Rig.check(in.get(JAVA_LONG, BYTES - Long.BYTES), received);
+        }
+    }
+}

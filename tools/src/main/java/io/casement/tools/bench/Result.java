@@ -1,0 +1,70 @@
+package io.casement.tools.bench;
+
+import java.util.function.ToDoubleFunction;
+
+import org.HdrHistogram.Histogram;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one case measured. Times are nanoseconds.
+ *
+ * @param nanos the median over the batches of the time per operation
+ * @param floors for a round trip, the median over the batches of its time divided by the floor around that batch
+ * @param bytesPerOperation the median of what the two measuring threads allocated
+ */
+record Result(
+        String id,
+        String title,
+        Case.Kind kind,
+        double nanos,
+        @Nullable Latency latency,
+        @Nullable Double floors,
+        double bytesPerOperation,
+        List<Batch> batches) {
+
+    /** The distribution over every round trip of every batch. */
+    record Latency(double mean, long p50, long p99, long p999, long max, long samples) {}
+
+    record Batch(double nanos, double floorBefore, double floorAfter, double bytesPerOperation) {
+        private static final double TOLERANCE = 1.25;
+
+        /** Virtual CPUs move, and the floor with them. A batch in which it moved says nothing about the ratio. */
+        boolean isSteady() {
+            return Math.max(floorBefore, floorAfter) <= TOLERANCE * Math.min(floorBefore, floorAfter);
+        }
+
+        double floors() {
+            return 2 * nanos / (floorBefore + floorAfter);
+        }
+    }
+
+    static Result of(Case subject, List<Batch> batches, Histogram laps) {
+        Latency latency = null;
+        Double floors = null;
+        if (subject.kind() == Case.Kind.ROUND_TRIP) {
+            latency = new Latency(
+                    laps.getMean(),
+                    laps.getValueAtPercentile(50),
+                    laps.getValueAtPercentile(99),
+                    laps.getValueAtPercentile(99.9),
+                    laps.getMaxValue(),
+                    laps.getTotalCount());
+            List<Batch> steady = batches.stream().filter(Batch::isSteady).toList();
+            floors = median(steady.isEmpty() ? batches : steady, Batch::floors);
+        }
+        return new Result(
+                subject.id(),
+                subject.title(),
+                subject.kind(),
+                median(batches, Batch::nanos),
+                latency,
+                floors,
+                median(batches, Batch::bytesPerOperation),
+                batches);
+    }
+
+    private static double median(List<Batch> batches, ToDoubleFunction<Batch> measure) {
+        return batches.stream().mapToDouble(measure).sorted().toArray()[batches.size() / 2];
+    }
+}

@@ -1,0 +1,99 @@
+package io.casement.tools.bench;
+
+import java.lang.foreign.Arena;
+import io.casement.shm.os.Cpus;
+import java.time.Duration;
+import io.casement.Endpoint;
+import org.HdrHistogram.Histogram;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import java.util.List;
+import java.lang.foreign.MemorySegment;
+import io.casement.Peer;
+import java.util.concurrent.TimeUnit;
+import io.casement.window.Window;
+
+/** What one process has to work with. The driver starts each round trip and does the timing. */
+final class Rig implements AutoCloseable {
+    static final Duration PATIENCE = Duration.ofSeconds(30);
+    static final long DATA = 1;
+
+    private static final long CONTROL = 1L << 40;
+
+    final boolean isDriver;
+    final boolean isPinned;
+    final Endpoint endpoint;
+    final Peer peer;
+    final Histogram laps = new Histogram(TimeUnit.MINUTES.toNanos(1), 3);
+
+    private final MemorySegment word = Arena.ofAuto().allocate(JAVA_LONG);
+    private long lastLap;
+
+    Rig(String domain, boolean isDriver, int cpu) {
+        this.isDriver = isDriver;
+        endpoint = Endpoint.open(domain, isDriver ? "driver" : "follower");
+        peer = endpoint.connect(isDriver ? "follower" : "driver", PATIENCE);
+        isPinned = cpu >= 0 && Cpus.confineTo(List.of(cpu));
+    }
+
+    /** A window that the follower owns and the driver has attached. */
+    Window window(String name, long size) {
+        Window window = isDriver ? null : Window.create(endpoint, name, size);
+        meet();
+        window = window == null ? Window.attach(peer, name, PATIENCE) : window;
+        meet();
+        return window;
+    }
+
+    /** Waits for the other process to get here too. */
+    void meet() {
+        tell(0);
+        hear();
+    }
+
+    void tell(long value) {
+        word.set(JAVA_LONG, 0, value);
+        peer.send(CONTROL, word);
+    }
+
+    long hear() {
+        peer.receive(CONTROL, word);
+        return word.get(JAVA_LONG, 0);
+    }
+
+    void beginLaps() {
+        lastLap = 0;
+    }
+
+    /**
+     * Records the time since the last call. Called just after the driver's send, so that reading the clock overlaps the
+     * message's flight, and one lap is one whole round trip.
+     */
+    void lap() {
+        long now = System.nanoTime();
+        if (lastLap != 0) {
+            laps.recordValue(Math.min(now - lastLap, laps.getHighestTrackableValue()));
+        }
+        lastLap = now;
+    }
+
+    /** One step of a loop that polls. Two processes on one CPU must take turns. */
+    @SuppressWarnings("ThreadPriorityCheck")
+    void relax() {
+        if (isPinned) {
+            Thread.onSpinWait();
+        } else {
+            Thread.yield();
+        }
+    }
+
+    static void check(long found, long expected) {
+        if (found != expected) {
+            throw new IllegalStateException("Expected the sequence number " + expected + ", and found " + found);
+        }
+    }
+
+    @Override
+    public void close() {
+        endpoint.close();
+    }
+}

@@ -1,0 +1,58 @@
+package io.casement.tools.bench;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import static java.util.Objects.requireNonNull;
+
+/** A report as text. */
+final class Table {
+    private static final String ROW = "%-44s %11s %7s %7s %8s %10s %8s %5s";
+
+    private Table() {}
+
+    static String of(Report report) {
+        List<String> lines = new ArrayList<>();
+        lines.add(format(
+                "Two processes %s, Java %s, %s wait",
+                report.cpus().isEmpty() ? "sharing one CPU" : "pinned to CPUs " + report.cpus(),
+                report.java(),
+                report.waitMode().name().toLowerCase(Locale.ROOT)));
+        lines.add("");
+        lines.add(format(ROW, "Times in ns", "mean", "p50", "p99", "p99.9", "max", "x floor", "B/op"));
+        report.results().forEach(result -> lines.add(row(result)));
+        lines.add("");
+        lines.add("x floor compares each batch with the floor just before and after it, since that can drift.");
+        lines.add("B/op is what the two threads allocate on the Java heap.");
+        return String.join(System.lineSeparator(), lines);
+    }
+
+    private static String row(Result result) {
+        String allocated = format("%.0f", result.bytesPerOperation());
+        Result.Latency latency = result.latency();
+        if (latency == null) {
+            return format(ROW, result.title(), figure(result), "", "", "", "", "", allocated);
+        }
+        return format(
+                ROW,
+                result.title(),
+                format("%,.0f", latency.mean()),
+                format("%,d", latency.p50()),
+                format("%,d", latency.p99()),
+                format("%,d", latency.p999()),
+                format("%,d", latency.max()),
+                format("%.2f", requireNonNull(result.floors())),
+                allocated);
+    }
+
+    private static String figure(Result result) {
+        return switch (result.kind()) {
+            case RATE -> format("%.1f M/s", 1000 / result.nanos());
+            case COST, ROUND_TRIP -> format("%,.1f", result.nanos());
+        };
+    }
+
+    private static String format(String pattern, Object... values) {
+        return String.format(Locale.ROOT, pattern, values);
+    }
+}
