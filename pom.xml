@@ -27,6 +27,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <!-- Off: qualified exports to modules built later, Agrona's automatic module, and resources held only to be closed. -->
     <lint>-Xlint:all,-module,-requires-automatic,-requires-transitive-automatic,-processing,-try</lint>
   </properties>
@@ -122,7 +123,6 @@
             <useModulePath>false</useModulePath> <!-- for tests only -->
             <compilerArgs>
               <arg>${lint}</arg>
-              <arg>-Werror</arg>
             </compilerArgs>
           </configuration>
         </plugin>

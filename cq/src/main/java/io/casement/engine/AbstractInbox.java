@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.casement.Envelope;
 import io.casement.Inbox;
 import io.casement.Reservation;
+import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
+import io.casement.shm.ring.Frame;
 import io.casement.shm.wait.Deadline;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -14,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The receiving calls, for one source of a context or for any. */
 public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoint, Route {
+    /** A few microseconds, for which the other links are left alone. */
+    private static final int CALM_SPINS = 128;
+
     final Engine engine;
     final Context context;
     /** Serves every blocking call, and is the envelope that they return. */
@@ -99,6 +104,56 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     }
 
     private @Nullable Envelope receive(long tag, long deadline) {
+        if (receiveCalmly(tag, deadline == Deadline.PASSED ? 1 : CALM_SPINS)) {
+            engine.requireOpen();
+            return receive;
+        }
+        return receiveFully(tag, deadline);
+    }
+
+    /**
+     * The common case, at the least cost: nothing is posted or queued, and the next frame is the one wanted, so the
+     * receive need never be posted. False, with nothing taken, in any other case.
+     */
+    private boolean receiveCalmly(long tag, int spins) {
+        Route source = wantedSource();
+        Poller poller = engine.poller;
+        if (UnexpectedQueue.find(context, source, tag) != null) {
+            return false;
+        }
+        for (int left = spins; left > 0 && poller.isCalm(); left--) {
+            Connection connection = source == null ? poller.nextWithFrame() : source.connection;
+            Frame frame = connection == null ? null : connection.link.peek();
+            if (connection != null && frame != null) {
+                boolean taken = take(source == null ? connection.route : source, frame, tag);
+                if (!taken && source == null) {
+                    poller.keepTurn();
+                }
+                return taken;
+            }
+            Thread.onSpinWait();
+        }
+        return false;
+    }
+
+    private boolean take(Route from, Frame frame, long tag) {
+        MappedBuffer payload = frame.payload();
+        int length = payload.capacity();
+        long found = frame.word();
+        boolean wanted = frame.type() == (context.id << Frames.CONTEXT_SHIFT | Frames.INLINE)
+                && (found == tag || tag == ANY_TAG)
+                && found >= 0;
+        if (!wanted || from.context != context || length > receive.into.length()) {
+            return false;
+        }
+        receive.into.copyFrom(payload, 0, length);
+        receive.describe(from, found, length);
+        from.connection.link.consume();
+        from.account.clear(Frames.HEADER_CHARGE + length);
+        return true;
+    }
+
+    private @Nullable Envelope receiveFully(long tag, long deadline) {
         giveOtherSendersATurn(tag);
         engine.matcher.post(receive.begin(context, wantedSource(), tag));
         boolean ended = engine.matcher.await(receive, deadline);
@@ -132,7 +187,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     private @Nullable Arrival findArrival(long tag) {
         requireCallable(tag);
         look(tag);
-        return UnexpectedQueue.find(context, wantedSource(), tag);
+        return engine.matcher.find(context, wantedSource(), tag);
     }
 
     private @Nullable Arrival awaitArrival(long tag, long deadline) {
@@ -141,7 +196,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
         engine.beginWait();
         while (true) {
             int work = look(tag);
-            Arrival arrival = UnexpectedQueue.find(context, source, tag);
+            Arrival arrival = engine.matcher.find(context, source, tag);
             if (arrival == null && source != null && source.isGone()) {
                 throw source.lost();
             }
@@ -155,6 +210,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     private int look(long tag) {
         Arrival queued = UnexpectedQueue.find(context, wantedSource(), tag);
         if (queued == null || queued.transfer != null) {
+            // An offer's sender is looked at too, since its death would void the offer.
             return engine.progress();
         }
         engine.poller.progressExcept(queued.route().connection);

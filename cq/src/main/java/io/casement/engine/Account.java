@@ -16,6 +16,10 @@ final class Account {
         nextCreditAt = limit / 8;
     }
 
+    long cleared() {
+        return cleared;
+    }
+
     long held() {
         return held;
     }

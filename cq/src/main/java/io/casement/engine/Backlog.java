@@ -61,6 +61,7 @@ final class Backlog {
         send.backlogged = true;
         count(Frames.HEADER_CHARGE + send.length);
         noteThread();
+        engine.poller.disturb();
         connection.outbox.submit(send);
     }
 

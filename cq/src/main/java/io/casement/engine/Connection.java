@@ -47,6 +47,12 @@ final class Connection implements CompletionRing.Handler {
         return outbox.hasWork() || inflow.transfers.isFetching() || loans.hasUnsentReturns();
     }
 
+    /** Whether there is more to do than to read frames. */
+    boolean needsFullRound() {
+        boolean windingDown = lost ? isSettled() : link.isEnded();
+        return !released && (windingDown || hasWork() || link.hasControl() || outbox.backlog.isCongested());
+    }
+
     /** Reads and writes up to {@code budget} frames. Gives the amount of work done. */
     int advance(int budget) {
         // Read first, so that finding no input afterwards means that there will never be any.
@@ -88,13 +94,17 @@ final class Connection implements CompletionRing.Handler {
             lose();
             work++;
         }
-        if (lost && !claim.isOpen() && loans.settle()) {
+        if (lost && isSettled()) {
             released = true;
             engine.poller.remove(this);
             link.release();
             work++;
         }
         return work;
+    }
+
+    private boolean isSettled() {
+        return !claim.isOpen() && loans.settle();
     }
 
     private void lose() {

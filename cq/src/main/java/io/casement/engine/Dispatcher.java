@@ -6,6 +6,8 @@ import io.casement.Inbox;
 import io.casement.MessageHandler;
 import io.casement.MessageTooLongException;
 import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.ring.Frame;
+import io.casement.shm.wait.Deadline;
 import io.casement.util.Chain;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -59,16 +61,54 @@ final class Dispatcher {
         return inHandler;
     }
 
-    @SuppressWarnings("ReferenceEquality")
     int poll(MessageHandler target, int limit, long deadline) {
         engine.requireOutsideHandler();
         if (limit < 1) {
             throw new IllegalArgumentException("The limit of a poll must be at least 1, not " + limit);
         }
+        budget = limit;
+        try {
+            // A peer becomes pending in a calm poll only by a deferral, which ends the wait as a message would.
+            boolean done = pollCalmly(target) && (budget < limit || deadline == Deadline.PASSED || !pending.isEmpty());
+            if (!done) {
+                pollFully(target, limit, deadline);
+            }
+        } catch (ClosedByHandler unwound) {
+            // What was handled still counts.
+        }
+        return limit - budget;
+    }
+
+    /** The common case, at the least cost: plain frames, handled in place. False if a full round is needed. */
+    private boolean pollCalmly(MessageHandler target) {
+        Poller poller = engine.poller;
+        while (pending.isEmpty() && poller.isCalm()) {
+            Connection connection = poller.nextWithFrame();
+            if (connection == null) {
+                return true;
+            }
+            Frame frame = connection.link.peek();
+            if (frame == null || frame.type() != Frames.INLINE || frame.word() < 0) {
+                poller.keepTurn();
+                return false;
+            }
+            message.describe(connection.route, frame.word(), frame.payload().capacity());
+            if (!handleInPlace(target, connection, frame.payload())) {
+                connection.inflow.stage(message, frame.payload());
+                return true;
+            }
+            if (budget == 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void pollFully(MessageHandler target, int limit, long deadline) {
         if (handler != target) {
             handler = requireNonNull(target);
         }
-        budget = limit;
         anyDeferred = false;
         pollNumber++;
         engine.beginWait();
@@ -78,12 +118,9 @@ final class Dispatcher {
             do {
                 work = pollOnce();
             } while (budget == limit && !anyDeferred && engine.idle(work, deadline));
-        } catch (ClosedByHandler unwound) {
-            return limit - budget;
         } finally {
             polling = false;
         }
-        return limit - budget;
     }
 
     /** Whether the handler gets this peer's next frame straight from the ring. */
@@ -110,10 +147,24 @@ final class Dispatcher {
 
     /** Hands over the frame that {@link #message} describes. False if the handler deferred it. */
     boolean deliverInPlace(MappedBuffer payload) {
-        message.open(payload, null);
-        boolean consumed = handle(message.route().connection);
+        boolean consumed = handleInPlace(handler, message.route().connection, payload);
         engine.satisfied = budget == 0;
         return consumed;
+    }
+
+    private boolean handleInPlace(MessageHandler target, Connection connection, MappedBuffer payload) {
+        int charge = Frames.HEADER_CHARGE + payload.capacity();
+        message.open(payload, null);
+        boolean consumed = true;
+        try {
+            consumed = handle(target, connection);
+            return consumed;
+        } finally {
+            if (consumed && !engine.isClosed()) {
+                connection.link.consume();
+                connection.route.account.clear(charge);
+            }
+        }
     }
 
     void noticeJoin(Connection connection, @Nullable Connection predecessor) {
@@ -207,7 +258,7 @@ final class Dispatcher {
         message.open(arrival.gift == null ? arrival.copy : null, arrival.gift);
         boolean consumed = true;
         try {
-            consumed = handle(connection);
+            consumed = handle(handler, connection);
         } finally {
             if (consumed && !engine.isClosed()) {
                 connection.telling.servedInPoll = pollNumber;
@@ -229,10 +280,10 @@ final class Dispatcher {
         return arrival.transfer == null;
     }
 
-    private boolean handle(Connection connection) {
+    private boolean handle(MessageHandler target, Connection connection) {
         inHandler = true;
         try {
-            handler.onMessage(message);
+            target.onMessage(message);
         } finally {
             inHandler = false;
             message.close();
@@ -250,10 +301,9 @@ final class Dispatcher {
 
     // If another thread closed the endpoint, the handler may have read zeros, and its caller must be told.
     private void requireStillOpen() {
-        if (engine.isClosedByThisThread()) {
-            throw new ClosedByHandler();
+        if (engine.isClosed()) {
+            throw engine.isClosedByThisThread() ? new ClosedByHandler() : engine.closedException();
         }
-        engine.requireOpen();
     }
 
     private void tell(Connection connection, boolean joined) {

@@ -110,8 +110,12 @@ public final class Engine {
 
     public void requireOpen() {
         if (closed) {
-            throw new IllegalStateException("The endpoint " + name() + " has been closed");
+            throw closedException();
         }
+    }
+
+    IllegalStateException closedException() {
+        return new IllegalStateException("The endpoint " + name() + " has been closed");
     }
 
     /** Begins a wait, which is a loop that looks for what it wants and then calls {@link #pause}. */
@@ -140,7 +144,10 @@ public final class Engine {
     /** Does a bounded amount of work and never waits. Inside a handler it does none, since it is not re-entrant. */
     int progress() {
         requireOpen();
-        return dispatcher.isInHandler() ? 0 : answerDoorbell() + pollLinks();
+        if (dispatcher.isInHandler() || (poller.isCalm() && !poller.hasFrame())) {
+            return 0;
+        }
+        return answerDoorbell() + pollLinks();
     }
 
     int answerDoorbell() {

@@ -127,9 +127,8 @@ public final class HeapBuffer implements SharedBuffer {
         span.of(memory, offset, length);
     }
 
-    /** As {@link Receive#fill}. */
-    boolean copyTo(Receive receive) {
-        return receive.fill(memory, offset);
+    void copyTo(Span into) {
+        into.copyFrom(memory, offset, 0, length);
     }
 
     private void requireOpen() {

@@ -54,9 +54,7 @@ final class InboundTransfers {
         arrival.transfer = transfer;
         open++;
         // A withdrawal travels in the other ring, and can overtake its offer.
-        if (link.isWithdrawn(slot)) {
-            transfer.drop();
-        } else {
+        if (!transfer.dropIfWithdrawn()) {
             engine.matcher.arrive(arrival);
         }
     }
@@ -70,8 +68,8 @@ final class InboundTransfers {
 
     void onWithdrawn(long slot) {
         Transfer transfer = inUse(slot);
-        if (transfer != null && link.isWithdrawn(transfer.slot)) {
-            transfer.drop();
+        if (transfer != null) {
+            transfer.dropIfWithdrawn();
         }
     }
 
@@ -122,6 +120,14 @@ final class InboundTransfers {
 
         long bytesReceived() {
             return bytesReceived;
+        }
+
+        boolean dropIfWithdrawn() {
+            boolean withdrawn = link.isWithdrawn(slot);
+            if (withdrawn) {
+                drop();
+            }
+            return withdrawn;
         }
 
         void start(Receive matched) {

@@ -47,52 +47,37 @@ final class Inflow {
         return takeOther(frame);
     }
 
-    private boolean takeInline(Route route, Frame frame, boolean hasData, long data) {
-        MappedBuffer payload = frame.payload();
+    /** Copies the frame that the link is at into the unexpected queue. False if its sender had no credit for it. */
+    boolean stage(Description envelope, MappedBuffer payload) {
         int length = payload.capacity();
-        for (Receive receive; (receive = engine.matcher.posted.take(route, frame.word())) != null; ) {
-            describe(receive, route, frame, hasData, data);
-            if (receive.fill(payload)) {
-                link.consume();
-                route.account.clear(Frames.HEADER_CHARGE + length);
-                return true;
-            }
-        }
-        Dispatcher dispatcher = engine.dispatcher;
-        if (dispatcher.takesInPlace(route)) {
-            describe(dispatcher.message, route, frame, hasData, data);
-            return dispatch(route, frame, hasData, data);
-        }
-        return !dispatcher.isCatchingUpWith(connection) && stage(route, frame, hasData, data);
-    }
-
-    private boolean dispatch(Route route, Frame frame, boolean hasData, long data) {
-        int charge = Frames.HEADER_CHARGE + frame.payload().capacity();
-        boolean consumed = true;
-        try {
-            consumed = engine.dispatcher.deliverInPlace(frame.payload());
-        } finally {
-            if (consumed && !engine.isClosed()) {
-                link.consume();
-                route.account.clear(charge);
-            }
-        }
-        return consumed || stage(route, frame, hasData, data);
-    }
-
-    private boolean stage(Route route, Frame frame, boolean hasData, long data) {
-        MappedBuffer payload = frame.payload();
-        int length = payload.capacity();
-        if (!route.account.hold(Frames.HEADER_CHARGE + length)) {
+        if (!envelope.route().account.hold(Frames.HEADER_CHARGE + length)) {
             return false;
         }
         Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE + length);
-        describe(arrival, route, frame, hasData, data);
+        arrival.describe(envelope);
         arrival.copy = engine.blocks.take(length);
         arrival.copy.putBytes(0, payload, 0, length);
         link.consume();
         engine.matcher.queue(arrival);
         return true;
+    }
+
+    private boolean takeInline(Route route, Frame frame, boolean hasData, long data) {
+        for (Receive receive; (receive = engine.matcher.posted.take(route, frame.word())) != null; ) {
+            describe(receive, route, frame, hasData, data);
+            if (receive.fill(frame.payload())) {
+                link.consume();
+                route.account.clear(Frames.HEADER_CHARGE + (int) receive.length);
+                return true;
+            }
+        }
+        Dispatcher dispatcher = engine.dispatcher;
+        PolledMessage message = dispatcher.message;
+        describe(message, route, frame, hasData, data);
+        if (dispatcher.takesInPlace(route)) {
+            return dispatcher.deliverInPlace(frame.payload()) || stage(message, frame.payload());
+        }
+        return !dispatcher.isCatchingUpWith(connection) && stage(message, frame.payload());
     }
 
     private boolean takeOther(Frame frame) {

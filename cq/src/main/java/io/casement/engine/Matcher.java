@@ -6,6 +6,7 @@ import io.casement.Completion;
 import io.casement.shm.wait.Deadline;
 import io.casement.util.Pool;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Brings receives and messages together. No posted receive ever accepts a message that is in the unexpected queue. */
 final class Matcher {
@@ -24,6 +25,16 @@ final class Matcher {
         reservations = new Pool<>(() -> new ReservedMessage(engine), Pool.QUARANTINE);
     }
 
+    /** What a receive would get from the unexpected queue, leaving out what its sender has just withdrawn. */
+    @Nullable
+    Arrival find(Context context, @Nullable Route source, long tag) {
+        Arrival arrival = UnexpectedQueue.find(context, source, tag);
+        while (arrival != null && arrival.transfer != null && arrival.transfer.dropIfWithdrawn()) {
+            arrival = UnexpectedQueue.find(context, source, tag);
+        }
+        return arrival;
+    }
+
     void post(Receive receive) {
         posted.number(receive);
         repost(receive);
@@ -32,13 +43,14 @@ final class Matcher {
     /** Matches a receive, or puts it in its place among the posted. */
     void repost(Receive receive) {
         Route source = receive.wantedSource;
-        Arrival arrival = UnexpectedQueue.find(receive.wantedContext, source, receive.wantedTag);
+        Arrival arrival = find(receive.wantedContext, source, receive.wantedTag);
         if (arrival != null) {
             deliver(arrival, receive);
         } else if (source != null && source.isGone()) {
             receive.endEmpty(Completion.Status.PEER_LOST, source);
         } else {
             posted.add(receive);
+            engine.poller.disturb();
         }
     }
 
@@ -112,8 +124,7 @@ final class Matcher {
             arrival.transfer.start(receive);
             return true;
         }
-        boolean taken =
-                arrival.gift != null ? arrival.gift.copyTo(receive) : receive.fill(requireNonNull(arrival.copy));
+        boolean taken = arrival.gift != null ? receive.fill(arrival.gift) : receive.fill(requireNonNull(arrival.copy));
         if (taken) {
             retire(arrival);
         }

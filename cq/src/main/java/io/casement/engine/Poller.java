@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * polled for a while, each review looks at one quiet link in turn, and each timed wake-up looks at them all.
  */
 final class Poller implements Idler.Sleeper {
-    private static final int POLLS_PER_REVIEW = 1024;
+    private static final int POLLS_PER_REVIEW = 4096;
     /** So few links cost less to poll than to ring for. */
     private static final int ALWAYS_BUSY = 2;
 
@@ -26,6 +26,7 @@ final class Poller implements Idler.Sleeper {
         private boolean polled;
         private boolean hushed;
         private boolean worked;
+        private long clearedAtReview;
     }
 
     private final Engine engine;
@@ -36,7 +37,8 @@ final class Poller implements Idler.Sleeper {
     private Connection[] busy = new Connection[8];
     private int busyCount;
     private int next;
-    private int polls;
+    private int pollsUntilReview = POLLS_PER_REVIEW;
+    private boolean calm;
     private int nextToCheck;
     private long rescues;
     private @Nullable Connection skipped;
@@ -67,12 +69,55 @@ final class Poller implements Idler.Sleeper {
         removeBusy(Arrays.asList(busy).indexOf(connection));
     }
 
+    /**
+     * Whether frames are all that there is to look for, so that a caller may read the busy links itself and skip a full
+     * round: no doorbell, no posted receive, and nothing waiting to be sent or fetched. Counts as a poll.
+     */
+    boolean isCalm() {
+        return calm && --pollsUntilReview > 0 && !doorbell.isRung();
+    }
+
+    /** Ends the calm until a full round has been made. */
+    void disturb() {
+        calm = false;
+    }
+
+    boolean hasFrame() {
+        for (int i = 0; i < busyCount; i++) {
+            if (busy[i].link.hasFrame()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** The next busy connection in turn that has a frame, or null. */
+    @Nullable
+    Connection nextWithFrame() {
+        Connection[] connections = busy;
+        int count = busyCount;
+        for (int turns = count, index = next; turns > 0; turns--, index++) {
+            index = index < count ? index : 0;
+            if (connections[index].link.hasFrame()) {
+                next = index + 1;
+                return connections[index];
+            }
+        }
+        return null;
+    }
+
+    /** Lets the connection that {@link #nextWithFrame} gave keep its turn, for a full round to serve. */
+    void keepTurn() {
+        next--;
+    }
+
     /** Has a connection polled directly again. */
     void activate(Connection connection) {
         State state = connection.polling;
         if (connection.isReleased()) {
             return;
         }
+        calm = false;
         state.worked = true;
         if (state.hushed) {
             state.hushed = false;
@@ -100,20 +145,19 @@ final class Poller implements Idler.Sleeper {
     @SuppressWarnings("ReferenceEquality")
     int poll(int budget) {
         int work = 0;
-        for (int turns = busyCount; turns > 0 && busyCount > 0; turns--) {
-            int index = next < busyCount ? next : 0;
-            next = index + 1;
-            Connection connection = busy[index];
-            int done = connection == skipped ? 0 : connection.advance(budget - work);
-            if (done > 0) {
-                connection.polling.worked = true;
-                work += done;
-                if (work >= budget || engine.satisfied) {
-                    break;
-                }
+        int turns = busyCount;
+        calm = skipped == null;
+        try {
+            for (; turns > 0 && busyCount > 0 && work < budget && !engine.satisfied; turns--) {
+                int index = next < busyCount ? next : 0;
+                next = index + 1;
+                work += busy[index] == skipped ? 0 : advance(busy[index], budget - work);
             }
+        } finally {
+            // A round that was cut short has not seen everything, unless only idle links were left.
+            calm &= engine.matcher.posted.hasNoRequests() && (turns == 0 || isIdleButForFrames());
         }
-        if (++polls == POLLS_PER_REVIEW) {
+        if (--pollsUntilReview <= 0) {
             review();
         }
         return work;
@@ -143,13 +187,32 @@ final class Poller implements Idler.Sleeper {
         }
     }
 
+    private int advance(Connection connection, int budget) {
+        int done = connection.advance(budget);
+        connection.polling.worked |= done > 0;
+        calm &= !connection.needsFullRound();
+        return done;
+    }
+
+    private boolean isIdleButForFrames() {
+        for (int i = 0; i < busyCount; i++) {
+            if (busy[i].needsFullRound()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     private void review() {
-        polls = 0;
+        pollsUntilReview = POLLS_PER_REVIEW;
         int direct = 0;
         for (int i = busyCount - 1; i >= 0; i--) {
             Connection connection = busy[i];
             State state = connection.polling;
-            if (state.worked || connection.hasWork() || connection.link.hasInput()) {
+            long cleared = connection.route.account.cleared();
+            boolean worked = state.worked || cleared != state.clearedAtReview;
+            state.clearedAtReview = cleared;
+            if (worked || connection.needsFullRound() || connection.link.hasInput()) {
                 state.worked = false;
             } else if (state.hushed) {
                 state.polled = false;

@@ -19,6 +19,10 @@ final class PostedQueue {
         return count == 0 && !blockingIsPosted;
     }
 
+    boolean hasNoRequests() {
+        return count == 0;
+    }
+
     void number(Receive receive) {
         receive.sequence = nextSequence++;
     }

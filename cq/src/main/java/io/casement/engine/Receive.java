@@ -2,7 +2,6 @@ package io.casement.engine;
 
 import io.casement.Inbox;
 import io.casement.shm.memory.MappedBuffer;
-import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Span;
 import io.casement.util.Chain;
 import org.jspecify.annotations.Nullable;
@@ -71,15 +70,26 @@ final class Receive extends Operation {
 
     /** Takes the message that this now describes. False if that failed this receive, and the message stays. */
     boolean fill(MappedBuffer payload) {
-        return fill(payload.mapping(), payload.start());
-    }
-
-    boolean fill(Mapping memory, long offset) {
         if (!fits()) {
             return false;
         }
         try {
-            into.copyFrom(memory, offset, 0, length);
+            into.copyFrom(payload, 0, (int) length);
+        } catch (RuntimeException unusableBuffer) {
+            fail(Status.FAILED, unusableBuffer);
+            return false;
+        }
+        finish(Status.OK);
+        return true;
+    }
+
+    /** As {@link #fill(MappedBuffer)}, from a buffer that was handed over. */
+    boolean fill(HeapBuffer gift) {
+        if (!fits()) {
+            return false;
+        }
+        try {
+            gift.copyTo(into);
         } catch (RuntimeException unusableBuffer) {
             fail(Status.FAILED, unusableBuffer);
             return false;

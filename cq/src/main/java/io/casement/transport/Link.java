@@ -47,8 +47,14 @@ public interface Link {
 
     void consume();
 
-    /** Whether there is a frame or a control word to read. */
-    boolean hasInput();
+    /** Whether {@link #peek} is worth calling. As cheap as a poll can be. */
+    boolean hasFrame();
+
+    boolean hasControl();
+
+    default boolean hasInput() {
+        return hasFrame() || hasControl();
+    }
 
     /** Sends a control word for which room is always kept: a few for each transfer slot, and for credits. */
     void sendControl(int type, long word);
@@ -79,7 +85,10 @@ public interface Link {
     @Nullable
     Mapping peerHeap();
 
-    /** The bit of the endpoint's doorbell that is rung for this link. Links may share one. */
+    /**
+     * The bit of the endpoint's doorbell that is rung for this link: always for a control word or its ending, and for a
+     * frame or room if it is quiet. Links may share one.
+     */
     long bell();
 
     /** Asks the peer to ring for whatever it does next, or not to. Only a hint: it may have just missed the change. */

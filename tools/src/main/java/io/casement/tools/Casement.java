@@ -1,8 +1,8 @@
 package io.casement.tools;
 
 import io.casement.tools.bench.BenchCommand;
-import picocli.CommandLine.Command;
 import picocli.CommandLine;
+import picocli.CommandLine.Command;
 
 /** The entry point, which only chooses a subcommand. */
 @Command(

@@ -1,20 +1,19 @@
 package io.casement.tools;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import org.agrona.DirectBuffer;
-import io.casement.shm.domain.Domain;
 import io.casement.Endpoint;
-import java.io.File;
-import java.util.List;
-import io.casement.shm.memory.Mapping;
-import java.nio.file.Path;
 import io.casement.Settings;
-import java.util.stream.Stream;
+import io.casement.shm.domain.Domain;
 import io.casement.shm.domain.Sweeper;
+import io.casement.shm.memory.Mapping;
 import io.casement.window.Window;
-
+import java.io.File;
 import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.agrona.DirectBuffer;
 
 /** What it takes to start another JVM that uses Casement. */
 public final class Jvm {
@@ -42,7 +41,10 @@ public final class Jvm {
 
     private static String locationOf(Class<?> type) {
         try {
-            return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI())
+            return Path.of(type.getProtectionDomain()
+                            .getCodeSource()
+                            .getLocation()
+                            .toURI())
                     .toString();
         } catch (URISyntaxException e) {
             throw new IllegalStateException("Cannot find the jar of " + type, e);

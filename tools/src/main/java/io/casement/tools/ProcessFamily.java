@@ -1,12 +1,12 @@
 package io.casement.tools;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Processes that end together, and leave nothing in their domain, even when this JVM is told to stop. */
 public final class ProcessFamily implements AutoCloseable {

@@ -7,6 +7,7 @@ import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Span;
+import io.casement.shm.memory.Word;
 import io.casement.shm.ring.CompletionRing;
 import io.casement.shm.ring.Frame;
 import io.casement.shm.ring.HeaderRingLayout;
@@ -34,7 +35,7 @@ final class ShmLink implements Link {
     private final LinkFile file;
     private final Mapping memory;
     private final long ownStatus;
-    private final long peerStatus;
+    private final Word peerStatus;
     private final HeaderRingWriter writer;
     private final HeaderRingReader reader;
     private final CompletionRing controlOut;
@@ -68,7 +69,7 @@ final class ShmLink implements Link {
         this.onRelease = onRelease;
         memory = file.memory();
         ownStatus = file.own().status();
-        peerStatus = file.peer().status();
+        peerStatus = new Word(memory, file.peer().status());
         writer =
                 new HeaderRingWriter(memory, file.own().headerRing(), file.own().ringCapacity());
         reader = new HeaderRingReader(
@@ -139,8 +140,13 @@ final class ShmLink implements Link {
     }
 
     @Override
-    public boolean hasInput() {
-        return fault == null && (reader.hasRecord() || controlIn.hasRecord());
+    public boolean hasFrame() {
+        return reader.hasRecord() && fault == null;
+    }
+
+    @Override
+    public boolean hasControl() {
+        return controlIn.hasRecord() && fault == null;
     }
 
     @Override
@@ -158,7 +164,7 @@ final class ShmLink implements Link {
     @Override
     public int readControl(CompletionRing.Handler handler) {
         try {
-            return controlIn.hasRecord() && fault == null ? controlIn.read(handler) : 0;
+            return hasControl() ? controlIn.read(handler) : 0;
         } catch (CorruptFileException e) {
             endWithFault(e);
             return 0;
@@ -211,8 +217,7 @@ final class ShmLink implements Link {
 
     @Override
     public void setQuiet(boolean quiet) {
-        long flag = LinkLayout.QUIET | (long) bellIndex << LinkLayout.BELL_SHIFT;
-        memory.changeBits(ownStatus, flag, quiet ? flag : 0);
+        memory.changeBits(ownStatus, LinkLayout.QUIET, quiet ? LinkLayout.QUIET : 0);
     }
 
     @Override
@@ -231,7 +236,7 @@ final class ShmLink implements Link {
         // A peer that closes sets its flag before it lets go of its lock, so the flag is read again after the lock.
         if (!peerHas(LinkLayout.RELEASED) && (peer == null || !peer.isAlive()) && !peerHas(LinkLayout.RELEASED)) {
             peerDied = true;
-            memory.changeBits(peerStatus, LinkLayout.QUIET, LinkLayout.CLOSED | LinkLayout.RELEASED);
+            memory.changeBits(file.peer().status(), LinkLayout.QUIET, LinkLayout.CLOSED | LinkLayout.RELEASED);
             ownDoorbell.ring(bell());
         }
     }
@@ -263,7 +268,7 @@ final class ShmLink implements Link {
             evicted = true;
             endedHere = true;
             memory.changeBits(ownStatus, 0, LinkLayout.CLOSED);
-            notifyPeer();
+            ringPeer();
             ownDoorbell.ring(bell());
         }
     }
@@ -279,6 +284,11 @@ final class ShmLink implements Link {
         onRelease.accept(this);
     }
 
+    /** Before the engine has the link, whose first look at it covers whatever rang the wrong bit until now. */
+    void announceBell() {
+        memory.changeBits(ownStatus, 0, (long) bellIndex << LinkLayout.BELL_SHIFT);
+    }
+
     void announceAttached() {
         memory.changeBits(ownStatus, 0, LinkLayout.ATTACHED);
         notifyPeer();
@@ -287,13 +297,15 @@ final class ShmLink implements Link {
     void unmap() {
         endedHere = true;
         // The heap goes first: once the peer sees the release it reuses what it had lent.
-        CloseHelper.closeAll(peerMemory, file::release, this::notifyPeer, file, peer);
+        CloseHelper.closeAll(peerMemory, file::release, this::ringPeer, file, peer);
     }
 
     private boolean writeControl(int type, long word, int spare) {
         try {
             boolean written = controlOut.tryWrite(type, word, spare);
-            notifyPeer();
+            if (written) {
+                ringPeer();
+            }
             return written;
         } catch (CorruptFileException e) {
             endWithFault(e);
@@ -303,14 +315,20 @@ final class ShmLink implements Link {
 
     // No fence comes between the caller's store and this load. Poller and Idler cover the wake-up that this can miss.
     private void notifyPeer() {
-        long status = memory.getLongVolatile(peerStatus);
-        if ((status & LinkLayout.QUIET) != 0 && peer != null) {
-            peer.doorbell().ring(1L << (status >>> LinkLayout.BELL_SHIFT));
+        if (peerHas(LinkLayout.QUIET)) {
+            ringPeer();
+        }
+    }
+
+    /** Anything but a frame is rung for even on a busy link, so that the quickest polls need look only for frames. */
+    private void ringPeer() {
+        if (peer != null) {
+            peer.doorbell().ring(1L << (peerStatus.getAcquire() >>> LinkLayout.BELL_SHIFT));
         }
     }
 
     private boolean peerHas(long flag) {
-        return (memory.getLongVolatile(peerStatus) & flag) != 0;
+        return (peerStatus.getAcquire() & flag) != 0;
     }
 
     private void endWithFault(CorruptFileException cause) {

@@ -165,6 +165,7 @@ public final class ShmTransport implements Transport {
         link.checkPeer();
         nextGeneration.merge(file.peerIncarnation(), file.name().generation() + 1, Math::max);
         links.add(link);
+        link.announceBell();
         unaccepted.add(link);
         self.doorbell().ring(NEW_LINK_BELL);
         link.announceAttached();

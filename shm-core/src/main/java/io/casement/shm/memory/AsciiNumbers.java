@@ -28,6 +28,13 @@ final class AsciiNumbers {
         }
     }
 
+    static int toInt(long value) {
+        if (value != (int) value) {
+            throw new AsciiNumberFormatException(value + " is too large for an int");
+        }
+        return (int) value;
+    }
+
     static int length(long value) {
         int length = value < 0 ? 2 : 1;
         for (long rest = value / 10; rest != 0; rest /= 10) {

@@ -19,17 +19,13 @@ public final class MappedBuffer extends WritingBuffer implements AtomicBuffer {
         moveTo(offset, length);
     }
 
-    public Mapping mapping() {
-        return mapping;
-    }
-
-    /** Where index 0 lies in the mapping. */
-    public long start() {
-        return start;
-    }
-
     public void moveTo(long offset, int length) {
-        start = offset;
+        moveToAddress(mapping.addressOf(offset, length), length);
+    }
+
+    /** For the rings, which have checked the range themselves. */
+    public void moveToAddress(long start, int length) {
+        address = start;
         capacity = length;
     }
 
@@ -39,13 +35,13 @@ public final class MappedBuffer extends WritingBuffer implements AtomicBuffer {
     }
 
     public MemorySegment segment(boolean writable) {
-        return mapping.segment(start, capacity, writable);
+        return mapping.segment(offsetOf(0, 0), capacity, writable);
     }
 
     @Override
     public void verifyAlignment() {
-        if (start % ALIGNMENT != 0) {
-            throw new IllegalStateException("The buffer is at offset " + start + ", which is not a multiple of 8");
+        if (address % ALIGNMENT != 0) {
+            throw new IllegalStateException("The buffer's address is not a multiple of 8");
         }
     }
 

@@ -1,19 +1,17 @@
 package io.casement.shm.memory;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import io.casement.shm.os.Futex;
 import io.casement.shm.os.OpenFile;
 import io.casement.shm.os.VirtualMemory;
+import io.casement.shm.raw.Raw;
 import java.lang.System.Logger.Level;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.VarHandle;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.Objects;
@@ -22,24 +20,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * A range of mapped memory. Any thread may use or close it.
  *
- * <p>Accessors check bounds and alignment but not liveness. They go through one constant segment that spans the address
- * space, whose own checks the JIT folds away. That is safe because closing does not unmap: it overlays the range with
- * private zero pages, and the range is given up only once this object is unreachable. So a caller that may race with
- * {@link #close} checks for it after the access.
+ * <p>Accessors check bounds and alignment but not liveness. That is safe because closing does not unmap: it overlays
+ * the range with private zero pages, and the range is given up only once this object is unreachable. So a caller that
+ * may race with {@link #close} checks for it after the access.
  */
 @SuppressWarnings({"restricted", "ReachabilityFenceUsage"}) // An accessor that throws has touched no memory.
 public final class Mapping implements AutoCloseable {
-    static final MemorySegment ALL_MEMORY = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
-
-    private static final VarHandle INT = JAVA_INT.varHandle().withInvokeExactBehavior();
-    private static final VarHandle LONG = JAVA_LONG.varHandle().withInvokeExactBehavior();
     private static final Cleaner CLEANER = Cleaner.create();
 
     private final String name;
     private final long address;
     private final long length;
     private @Nullable Views views;
-    private volatile boolean closed;
+    // Not volatile: what reads it without the lock only gives a better error, and memory is safe either way.
+    private boolean closed;
 
     /** Made on first use, because closing a shared arena stops every thread for a moment. */
     private record Views(Arena arena, MemorySegment writable, MemorySegment readOnly) {}
@@ -82,104 +76,104 @@ public final class Mapping implements AutoCloseable {
     }
 
     public byte getByte(long offset) {
-        byte value = ALL_MEMORY.get(JAVA_BYTE, addressOf(offset, Byte.BYTES));
+        byte value = Raw.ALL.get(JAVA_BYTE, addressOf(offset, Byte.BYTES));
         Reference.reachabilityFence(this);
         return value;
     }
 
     public void putByte(long offset, byte value) {
-        ALL_MEMORY.set(JAVA_BYTE, addressOf(offset, Byte.BYTES), value);
+        Raw.ALL.set(JAVA_BYTE, addressOf(offset, Byte.BYTES), value);
         Reference.reachabilityFence(this);
     }
 
     public short getShort(long offset) {
-        short value = ALL_MEMORY.get(JAVA_SHORT_UNALIGNED, addressOf(offset, Short.BYTES));
+        short value = Raw.ALL.get(JAVA_SHORT_UNALIGNED, addressOf(offset, Short.BYTES));
         Reference.reachabilityFence(this);
         return value;
     }
 
     public void putShort(long offset, short value) {
-        ALL_MEMORY.set(JAVA_SHORT_UNALIGNED, addressOf(offset, Short.BYTES), value);
+        Raw.ALL.set(JAVA_SHORT_UNALIGNED, addressOf(offset, Short.BYTES), value);
         Reference.reachabilityFence(this);
     }
 
     public int getInt(long offset) {
-        int value = ALL_MEMORY.get(JAVA_INT_UNALIGNED, addressOf(offset, Integer.BYTES));
+        int value = Raw.ALL.get(JAVA_INT_UNALIGNED, addressOf(offset, Integer.BYTES));
         Reference.reachabilityFence(this);
         return value;
     }
 
     public void putInt(long offset, int value) {
-        ALL_MEMORY.set(JAVA_INT_UNALIGNED, addressOf(offset, Integer.BYTES), value);
+        Raw.ALL.set(JAVA_INT_UNALIGNED, addressOf(offset, Integer.BYTES), value);
         Reference.reachabilityFence(this);
     }
 
     public int getIntVolatile(long offset) {
-        int value = (int) INT.getVolatile(ALL_MEMORY, addressOf(offset, Integer.BYTES));
+        int value = (int) Raw.INT.getVolatile(Raw.ALL, addressOf(offset, Integer.BYTES));
         Reference.reachabilityFence(this);
         return value;
     }
 
     public void putIntRelease(long offset, int value) {
-        INT.setRelease(ALL_MEMORY, addressOf(offset, Integer.BYTES), value);
+        Raw.INT.setRelease(Raw.ALL, addressOf(offset, Integer.BYTES), value);
         Reference.reachabilityFence(this);
     }
 
     public int getAndSetInt(long offset, int value) {
-        int previous = (int) INT.getAndSet(ALL_MEMORY, addressOf(offset, Integer.BYTES), value);
+        int previous = (int) Raw.INT.getAndSet(Raw.ALL, addressOf(offset, Integer.BYTES), value);
         Reference.reachabilityFence(this);
         return previous;
     }
 
     public int getAndAddInt(long offset, int delta) {
-        int previous = (int) INT.getAndAdd(ALL_MEMORY, addressOf(offset, Integer.BYTES), delta);
+        int previous = (int) Raw.INT.getAndAdd(Raw.ALL, addressOf(offset, Integer.BYTES), delta);
         Reference.reachabilityFence(this);
         return previous;
     }
 
     public int compareAndExchangeInt(long offset, int expected, int value) {
-        int witness = (int) INT.compareAndExchange(ALL_MEMORY, addressOf(offset, Integer.BYTES), expected, value);
+        int witness = (int) Raw.INT.compareAndExchange(Raw.ALL, addressOf(offset, Integer.BYTES), expected, value);
         Reference.reachabilityFence(this);
         return witness;
     }
 
     public long getLong(long offset) {
-        long value = ALL_MEMORY.get(JAVA_LONG_UNALIGNED, addressOf(offset, Long.BYTES));
+        long value = Raw.ALL.get(JAVA_LONG_UNALIGNED, addressOf(offset, Long.BYTES));
         Reference.reachabilityFence(this);
         return value;
     }
 
     public void putLong(long offset, long value) {
-        ALL_MEMORY.set(JAVA_LONG_UNALIGNED, addressOf(offset, Long.BYTES), value);
+        Raw.ALL.set(JAVA_LONG_UNALIGNED, addressOf(offset, Long.BYTES), value);
         Reference.reachabilityFence(this);
     }
 
     /** Also serves as the acquire load, which costs the same on both supported CPUs. */
     public long getLongVolatile(long offset) {
-        long value = (long) LONG.getVolatile(ALL_MEMORY, addressOf(offset, Long.BYTES));
+        long value = (long) Raw.LONG.getVolatile(Raw.ALL, addressOf(offset, Long.BYTES));
         Reference.reachabilityFence(this);
         return value;
     }
 
     public void putLongRelease(long offset, long value) {
-        LONG.setRelease(ALL_MEMORY, addressOf(offset, Long.BYTES), value);
+        Raw.LONG.setRelease(Raw.ALL, addressOf(offset, Long.BYTES), value);
         Reference.reachabilityFence(this);
     }
 
     public long getAndSetLong(long offset, long value) {
-        long previous = (long) LONG.getAndSet(ALL_MEMORY, addressOf(offset, Long.BYTES), value);
+        long previous = (long) Raw.LONG.getAndSet(Raw.ALL, addressOf(offset, Long.BYTES), value);
         Reference.reachabilityFence(this);
         return previous;
     }
 
     public long getAndAddLong(long offset, long delta) {
-        long previous = (long) LONG.getAndAdd(ALL_MEMORY, addressOf(offset, Long.BYTES), delta);
+        long previous = (long) Raw.LONG.getAndAdd(Raw.ALL, addressOf(offset, Long.BYTES), delta);
         Reference.reachabilityFence(this);
         return previous;
     }
 
     public long compareAndExchangeLong(long offset, long expected, long value) {
-        long witness = (long) LONG.compareAndExchange(ALL_MEMORY, addressOf(offset, Long.BYTES), expected, value);
+        long witness = (long) Raw.LONG.compareAndExchange(Raw.ALL, addressOf(offset, Long.BYTES), expected, value);
         Reference.reachabilityFence(this);
         return witness;
     }
@@ -194,12 +188,12 @@ public final class Mapping implements AutoCloseable {
     }
 
     public void getBytes(long offset, byte[] into, int index, int count) {
-        MemorySegment.copy(ALL_MEMORY, JAVA_BYTE, addressOf(offset, count), into, index, count);
+        MemorySegment.copy(Raw.ALL, JAVA_BYTE, addressOf(offset, count), into, index, count);
         Reference.reachabilityFence(this);
     }
 
     public void putBytes(long offset, byte[] from, int index, int count) {
-        MemorySegment.copy(from, index, ALL_MEMORY, JAVA_BYTE, addressOf(offset, count), count);
+        MemorySegment.copy(from, index, Raw.ALL, JAVA_BYTE, addressOf(offset, count), count);
         Reference.reachabilityFence(this);
     }
 
@@ -227,7 +221,8 @@ public final class Mapping implements AutoCloseable {
         }
     }
 
-    long addressOf(long offset, long size) {
+    /** Checks a range and gives its address, which is valid while this object is reachable. */
+    public long addressOf(long offset, long size) {
         return address + Objects.checkFromIndexSize(offset, size, length);
     }
 

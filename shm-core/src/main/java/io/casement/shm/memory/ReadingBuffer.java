@@ -1,11 +1,17 @@
 package io.casement.shm.memory;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.casement.shm.raw.Raw;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Objects;
@@ -14,21 +20,39 @@ import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link DirectBuffer} third of {@link MappedBuffer}. */
+@SuppressWarnings("ReachabilityFenceUsage") // An accessor that throws has touched no memory.
 abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffer {
     static final ByteOrder NATIVE = ByteOrder.nativeOrder();
 
     final Mapping mapping;
-    long start;
+    final long mappingAddress;
+    final long mappingEnd;
+    long address;
     int capacity;
 
     ReadingBuffer(Mapping mapping) {
         this.mapping = mapping;
+        mappingAddress = mapping.addressOf(0, 0);
+        mappingEnd = mappingAddress + mapping.length();
+        address = mappingAddress;
+    }
+
+    /** Checks a range of this buffer and gives its address. */
+    final long addressOf(int index, int length) {
+        long at = address + index;
+        // The last test holds even for a thread that has no business here, and sees one move's address with another's
+        // size.
+        if ((index | length) < 0 || length > capacity - index || at + length > mappingEnd) {
+            throw new IndexOutOfBoundsException(length + " bytes at index " + index + " lie outside a buffer of "
+                    + capacity + (capacity == 0 ? ". A view is empty once its message or claim has ended" : ""));
+        }
+        mapping.requireOpen();
+        return at;
     }
 
     /** Checks a range of this buffer and gives its offset in the mapping. */
     final long offsetOf(int index, int length) {
-        mapping.requireOpen();
-        return start + Objects.checkFromIndexSize(index, length, capacity);
+        return addressOf(index, length) - mappingAddress;
     }
 
     @Override
@@ -68,7 +92,7 @@ abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffe
 
     @Override
     public final long addressOffset() {
-        return mapping.addressOf(offsetOf(0, 0), capacity);
+        return addressOf(0, capacity);
     }
 
     @Override
@@ -103,7 +127,9 @@ abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffe
 
     @Override
     public final long getLong(int index) {
-        return mapping.getLong(offsetOf(index, Long.BYTES));
+        long value = Raw.ALL.get(JAVA_LONG_UNALIGNED, addressOf(index, Long.BYTES));
+        Reference.reachabilityFence(this);
+        return value;
     }
 
     @Override
@@ -113,7 +139,9 @@ abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffe
 
     @Override
     public final int getInt(int index) {
-        return mapping.getInt(offsetOf(index, Integer.BYTES));
+        int value = Raw.ALL.get(JAVA_INT_UNALIGNED, addressOf(index, Integer.BYTES));
+        Reference.reachabilityFence(this);
+        return value;
     }
 
     @Override
@@ -123,7 +151,9 @@ abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffe
 
     @Override
     public final short getShort(int index) {
-        return mapping.getShort(offsetOf(index, Short.BYTES));
+        short value = Raw.ALL.get(JAVA_SHORT_UNALIGNED, addressOf(index, Short.BYTES));
+        Reference.reachabilityFence(this);
+        return value;
     }
 
     @Override
@@ -163,7 +193,9 @@ abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffe
 
     @Override
     public final byte getByte(int index) {
-        return mapping.getByte(offsetOf(index, Byte.BYTES));
+        byte value = Raw.ALL.get(JAVA_BYTE, addressOf(index, Byte.BYTES));
+        Reference.reachabilityFence(this);
+        return value;
     }
 
     @Override
@@ -195,7 +227,7 @@ abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffe
 
     @Override
     public final int parseNaturalIntAscii(int index, int length) {
-        return Math.toIntExact(parseNaturalLongAscii(index, length));
+        return AsciiNumbers.toInt(parseNaturalLongAscii(index, length));
     }
 
     @Override
@@ -205,7 +237,7 @@ abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffe
 
     @Override
     public final int parseIntAscii(int index, int length) {
-        return Math.toIntExact(parseLongAscii(index, length));
+        return AsciiNumbers.toInt(parseLongAscii(index, length));
     }
 
     @Override

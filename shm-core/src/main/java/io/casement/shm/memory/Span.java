@@ -1,6 +1,10 @@
 package io.casement.shm.memory;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
 import io.casement.shm.os.ProcessMemory;
+import io.casement.shm.raw.Raw;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.util.Objects;
@@ -33,18 +37,18 @@ public final class Span {
 
     public Span of(DirectBuffer buffer, int from, int size) {
         if (buffer instanceof MappedBuffer mapped) {
-            return of(mapped.mapping, mapped.offsetOf(from, size), size);
+            return point(Raw.ALL, null, mapped.mapping, mapped.addressOf(from, size), size);
         }
         Objects.checkFromIndexSize(from, size, buffer.capacity());
         byte[] bytes = buffer.byteArray();
         if (bytes == null) {
-            return point(Mapping.ALL_MEMORY, null, buffer, buffer.addressOffset() + from, size);
+            return point(Raw.ALL, null, buffer, buffer.addressOffset() + from, size);
         }
         return point(MemorySegment.NULL, bytes, null, arrayIndex(buffer, from), size);
     }
 
     public Span of(Mapping mapping, long from, long size) {
-        return point(Mapping.ALL_MEMORY, null, mapping, mapping.addressOf(from, size), size);
+        return point(Raw.ALL, null, mapping, mapping.addressOf(from, size), size);
     }
 
     public Span of(Span other, long from, long size) {
@@ -89,33 +93,23 @@ public final class Span {
     }
 
     public void copyTo(long from, Mapping target, long targetOffset, long size) {
-        long source = offsetOf(from, size);
-        if (array == null) {
-            MemorySegment.copy(segment, source, Mapping.ALL_MEMORY, target.addressOf(targetOffset, size), size);
-        } else {
-            target.putBytes(targetOffset, array, (int) source, (int) size);
-        }
+        copyTo(offsetOf(from, size), target.addressOf(targetOffset, size), size);
         Reference.reachabilityFence(target);
-        Reference.reachabilityFence(this);
     }
 
     public void copyFrom(Mapping source, long sourceOffset, long to, long size) {
-        long target = offsetOf(to, size);
-        if (array == null) {
-            MemorySegment.copy(Mapping.ALL_MEMORY, source.addressOf(sourceOffset, size), segment, target, size);
-        } else {
-            source.getBytes(sourceOffset, array, (int) target, (int) size);
-        }
+        copyFrom(source.addressOf(sourceOffset, size), offsetOf(to, size), size);
         Reference.reachabilityFence(source);
-        Reference.reachabilityFence(this);
     }
 
     public void copyTo(long from, MappedBuffer target, int size) {
-        copyTo(from, target.mapping, target.offsetOf(0, size), size);
+        copyTo(offsetOf(from, size), target.addressOf(0, size), size);
+        Reference.reachabilityFence(target);
     }
 
     public void copyFrom(MappedBuffer source, long to, int size) {
-        copyFrom(source.mapping, source.offsetOf(0, size), to, size);
+        copyFrom(source.addressOf(0, size), offsetOf(to, size), size);
+        Reference.reachabilityFence(source);
     }
 
     /** Copies from another process. False if this span is on the Java heap, or the kernel refuses. */
@@ -129,6 +123,28 @@ public final class Span {
     /** Where a heap buffer's index lies in its array. BufferUtil needs Unsafe, but so did that buffer. */
     static int arrayIndex(DirectBuffer buffer, int index) {
         return (int) (buffer.addressOffset() - BufferUtil.ARRAY_BASE_OFFSET) + index;
+    }
+
+    private void copyTo(long source, long address, long size) {
+        if (array != null) {
+            MemorySegment.copy(array, (int) source, Raw.ALL, JAVA_BYTE, address, (int) size);
+        } else if (size == Long.BYTES) {
+            Raw.putLong(this, address, segment.get(JAVA_LONG_UNALIGNED, source));
+        } else {
+            MemorySegment.copy(segment, source, Raw.ALL, address, size);
+        }
+        Reference.reachabilityFence(this);
+    }
+
+    private void copyFrom(long address, long target, long size) {
+        if (array != null) {
+            MemorySegment.copy(Raw.ALL, JAVA_BYTE, address, array, (int) target, (int) size);
+        } else if (size == Long.BYTES) {
+            segment.set(JAVA_LONG_UNALIGNED, target, Raw.getLong(this, address));
+        } else {
+            MemorySegment.copy(Raw.ALL, address, segment, target, size);
+        }
+        Reference.reachabilityFence(this);
     }
 
     private long offsetOf(long from, long size) {

@@ -1,7 +1,12 @@
 package io.casement.shm.memory;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.casement.shm.raw.Raw;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
@@ -12,6 +17,7 @@ import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link MutableDirectBuffer} third of {@link MappedBuffer}. */
+@SuppressWarnings("ReachabilityFenceUsage") // An accessor that throws has touched no memory.
 abstract sealed class WritingBuffer extends ReadingBuffer implements MutableDirectBuffer permits MappedBuffer {
     WritingBuffer(Mapping mapping) {
         super(mapping);
@@ -32,7 +38,8 @@ abstract sealed class WritingBuffer extends ReadingBuffer implements MutableDire
 
     @Override
     public final void putLong(int index, long value) {
-        mapping.putLong(offsetOf(index, Long.BYTES), value);
+        Raw.ALL.set(JAVA_LONG_UNALIGNED, addressOf(index, Long.BYTES), value);
+        Reference.reachabilityFence(this);
     }
 
     @Override
@@ -42,7 +49,8 @@ abstract sealed class WritingBuffer extends ReadingBuffer implements MutableDire
 
     @Override
     public final void putInt(int index, int value) {
-        mapping.putInt(offsetOf(index, Integer.BYTES), value);
+        Raw.ALL.set(JAVA_INT_UNALIGNED, addressOf(index, Integer.BYTES), value);
+        Reference.reachabilityFence(this);
     }
 
     @Override
@@ -52,7 +60,8 @@ abstract sealed class WritingBuffer extends ReadingBuffer implements MutableDire
 
     @Override
     public final void putShort(int index, short value) {
-        mapping.putShort(offsetOf(index, Short.BYTES), value);
+        Raw.ALL.set(JAVA_SHORT_UNALIGNED, addressOf(index, Short.BYTES), value);
+        Reference.reachabilityFence(this);
     }
 
     @Override
@@ -92,7 +101,8 @@ abstract sealed class WritingBuffer extends ReadingBuffer implements MutableDire
 
     @Override
     public final void putByte(int index, byte value) {
-        mapping.putByte(offsetOf(index, Byte.BYTES), value);
+        Raw.ALL.set(JAVA_BYTE, addressOf(index, Byte.BYTES), value);
+        Reference.reachabilityFence(this);
     }
 
     @Override
@@ -126,7 +136,7 @@ abstract sealed class WritingBuffer extends ReadingBuffer implements MutableDire
             return;
         }
         try {
-            MemorySegment all = Mapping.ALL_MEMORY;
+            MemorySegment all = Raw.ALL;
             MemorySegment.copy(all, from.addressOffset() + offset, all, mapping.addressOf(target, length), length);
         } finally {
             Reference.reachabilityFence(from);

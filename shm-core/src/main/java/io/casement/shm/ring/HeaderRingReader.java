@@ -5,6 +5,7 @@ import static io.casement.shm.ring.HeaderRingLayout.LINE;
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.raw.Raw;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a header ring, for one thread at a time. Each field is read once and checked, since a peer wrote it. */
@@ -20,26 +21,30 @@ public final class HeaderRingReader {
     private int recordLength;
 
     /** {@code onRoomWanted} runs when this reader has made room for a writer that was refused. */
-    public HeaderRingReader(Mapping memory, long base, int capacity, Runnable onRoomWanted) {
+    public HeaderRingReader(Mapping memory, long offset, int capacity, Runnable onRoomWanted) {
         this.memory = memory;
-        this.base = base;
+        base = memory.addressOf(offset, HeaderRingLayout.bytes(capacity));
         this.capacity = capacity;
         this.onRoomWanted = onRoomWanted;
         frame = new Frame(new MappedBuffer(memory));
-        head = memory.getLongVolatile(base + capacity + HeaderRingLayout.HEAD_OFFSET) & -LINE;
+        head = Raw.getLongAcquire(this, base + capacity + HeaderRingLayout.HEAD_OFFSET) & -LINE;
         published = head;
     }
 
     /** Whether anything has been published that {@link #peek} has not passed. */
     public boolean hasRecord() {
-        return memory.getLongVolatile(base + index()) != 0;
+        boolean found = Raw.getLongAcquire(this, base + index()) != 0;
+        if (!found && published != head) {
+            publishPosition();
+        }
+        return found;
     }
 
     /** The next record, which stays in the ring until {@link #consume}, or null if there is none. */
     public @Nullable Frame peek() {
         int index = index();
         // Acquire: pairs with the store in HeaderRingWriter.commit.
-        long header = memory.getLongVolatile(base + index);
+        long header = Raw.getLongAcquire(this, base + index);
         if (header == 0) {
             if (published != head) {
                 publishPosition();
@@ -54,8 +59,8 @@ public final class HeaderRingReader {
         }
         recordLength = length;
         frame.type = typeField >>> HeaderRingLayout.TYPE_SHIFT;
-        frame.word = memory.getLong(base + index + HeaderRingLayout.WORD_OFFSET);
-        frame.payload().moveTo(base + index + HeaderRingLayout.PAYLOAD_OFFSET, payloadLength);
+        frame.word = Raw.getLong(this, base + index + HeaderRingLayout.WORD_OFFSET);
+        frame.payload().moveToAddress(base + index + HeaderRingLayout.PAYLOAD_OFFSET, payloadLength);
         return frame;
     }
 
@@ -80,8 +85,8 @@ public final class HeaderRingReader {
     private void publishPosition() {
         published = head;
         // Release: pairs with the load in HeaderRingWriter.head.
-        memory.putLongRelease(base + capacity + HeaderRingLayout.HEAD_OFFSET, head);
-        if (memory.getLongVolatile(base + capacity + HeaderRingLayout.WANTS_ROOM_OFFSET) != 0) {
+        Raw.putLongRelease(this, base + capacity + HeaderRingLayout.HEAD_OFFSET, head);
+        if (Raw.getLongAcquire(this, base + capacity + HeaderRingLayout.WANTS_ROOM_OFFSET) != 0) {
             onRoomWanted.run();
         }
     }

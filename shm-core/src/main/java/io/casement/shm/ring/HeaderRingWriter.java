@@ -5,6 +5,7 @@ import static io.casement.shm.ring.HeaderRingLayout.LINE;
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.raw.Raw;
 
 /**
  * Writes a header ring, for one thread at a time. A small record costs one cache line: it is published by a single
@@ -29,13 +30,13 @@ public final class HeaderRingWriter {
     private boolean wantsRoom;
 
     /** The ring must be all zeros, but for the reader's position, from which this writer starts. */
-    public HeaderRingWriter(Mapping memory, long base, int capacity) {
+    public HeaderRingWriter(Mapping memory, long offset, int capacity) {
         this.memory = memory;
-        this.base = base;
+        base = memory.addressOf(offset, HeaderRingLayout.bytes(capacity));
         this.capacity = capacity;
         zeroAhead = Math.min(ZERO_AHEAD_BYTES, capacity / 4);
         payload = new MappedBuffer(memory);
-        tail = memory.getLongVolatile(base + capacity + HeaderRingLayout.HEAD_OFFSET) & -LINE;
+        tail = Raw.getLongAcquire(this, base + capacity + HeaderRingLayout.HEAD_OFFSET) & -LINE;
         limit = tail + capacity;
         zeroed = limit;
     }
@@ -52,7 +53,7 @@ public final class HeaderRingWriter {
             return false;
         }
         claimedLength = recordLength;
-        payload.moveTo(base + index(tail) + HeaderRingLayout.PAYLOAD_OFFSET, length);
+        payload.moveToAddress(base + index(tail) + HeaderRingLayout.PAYLOAD_OFFSET, length);
         return true;
     }
 
@@ -64,10 +65,10 @@ public final class HeaderRingWriter {
         }
         long record = base + index(tail);
         int padding = recordLength - HeaderRingLayout.PAYLOAD_OFFSET - length;
-        memory.putLong(record + HeaderRingLayout.WORD_OFFSET, word);
+        Raw.putLong(this, record + HeaderRingLayout.WORD_OFFSET, word);
         // Release: pairs with the load in HeaderRingReader.peek.
-        memory.putLongRelease(
-                record, HeaderRingLayout.header(recordLength, type << HeaderRingLayout.TYPE_SHIFT | padding));
+        Raw.putLongRelease(
+                this, record, HeaderRingLayout.header(recordLength, type << HeaderRingLayout.TYPE_SHIFT | padding));
         tail += recordLength;
         payload.resize(0);
 
@@ -98,7 +99,7 @@ public final class HeaderRingWriter {
         }
         if (skipped > 0) {
             zeroHeaderAt(tail + skipped);
-            memory.putLongRelease(base + index(tail), HeaderRingLayout.header(skipped, HeaderRingLayout.SKIP));
+            Raw.putLongRelease(this, base + index(tail), HeaderRingLayout.header(skipped, HeaderRingLayout.SKIP));
             tail += skipped;
         }
         zeroHeaderAt(nextHeader);
@@ -114,26 +115,26 @@ public final class HeaderRingWriter {
         boolean full = nextHeader >= limit;
         if (wantsRoom != full) {
             wantsRoom = full;
-            memory.putLongRelease(base + capacity + HeaderRingLayout.WANTS_ROOM_OFFSET, full ? 1 : 0);
+            Raw.putLongRelease(this, base + capacity + HeaderRingLayout.WANTS_ROOM_OFFSET, full ? 1 : 0);
         }
         return !full;
     }
 
     // Acquire: pairs with the store in HeaderRingReader.publishPosition.
     private long head() {
-        return memory.getLongVolatile(base + capacity + HeaderRingLayout.HEAD_OFFSET);
+        return Raw.getLongAcquire(this, base + capacity + HeaderRingLayout.HEAD_OFFSET);
     }
 
     private void zeroHeaderAt(long position) {
         if (position >= zeroed) {
-            memory.putLong(base + index(position), 0);
+            Raw.putLong(this, base + index(position), 0);
             zeroed = position + LINE;
         }
     }
 
     private void zeroLines(long from, long to) {
         for (long position = from; position < to; position += LINE) {
-            memory.putLong(base + index(position), 0);
+            Raw.putLong(this, base + index(position), 0);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.casement.shm.wait;
 
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.memory.Word;
 import io.casement.shm.os.Futex;
 import java.lang.invoke.VarHandle;
 
@@ -16,16 +17,18 @@ public final class Doorbell {
     private final long bitsOffset;
     private final long sleepingOffset;
     private final Futex futex;
+    private final Word bits;
 
     public Doorbell(Mapping memory, long bitsOffset, long sleepingOffset) {
         this.memory = memory;
         this.bitsOffset = bitsOffset;
         this.sleepingOffset = sleepingOffset;
+        bits = new Word(memory, bitsOffset);
         futex = memory.futex(sleepingOffset);
     }
 
-    public void ring(long bits) {
-        memory.changeBits(bitsOffset, 0, bits);
+    public void ring(long mask) {
+        memory.changeBits(bitsOffset, 0, mask);
         wakeIfSleeping();
     }
 
@@ -41,7 +44,7 @@ public final class Doorbell {
     }
 
     public boolean isRung() {
-        return memory.getLongVolatile(bitsOffset) != 0;
+        return bits.getAcquire() != 0;
     }
 
     /** After this the caller must look once more for what it awaits, and only then {@link #sleep}. */

@@ -1,22 +1,22 @@
 package io.casement.tools.bench;
 
-import java.util.ArrayList;
-import java.io.BufferedReader;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
-import io.casement.shm.os.Cpus;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
-import java.io.IOException;
-import io.casement.tools.Jvm;
-import java.util.List;
-import picocli.CommandLine.Option;
-import io.casement.tools.ProcessFamily;
 import io.casement.Settings;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
-
+import io.casement.shm.os.Cpus;
+import io.casement.tools.Jvm;
+import io.casement.tools.ProcessFamily;
+import java.io.BufferedReader;
 import java.io.Console;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** Starts the two processes, and reports what the first of them measures. */
 @Command(name = "bench", description = "Measures messages and windows between two processes on this host.")
@@ -76,7 +76,8 @@ public final class BenchCommand implements Callable<Integer> {
                 showProgress(
                         done == cases.size()
                                 ? ""
-                                : "[" + (done + 1) + "/" + cases.size() + "] " + cases.get(done).title());
+                                : "[" + (done + 1) + "/" + cases.size() + "] "
+                                        + cases.get(done).title());
             }
         } finally {
             showProgress("");

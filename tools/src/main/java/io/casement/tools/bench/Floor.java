@@ -1,9 +1,10 @@
 package io.casement.tools.bench;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.casement.window.Window;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
-import io.casement.window.Window;
 
 /** One bare cache line each way: what the hardware charges for a round trip, with no library in it. */
 final class Floor implements Case.Trial {

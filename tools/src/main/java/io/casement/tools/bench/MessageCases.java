@@ -1,25 +1,33 @@
 package io.casement.tools.bench;
 
-import java.lang.foreign.Arena;
-import io.casement.Claim;
-import org.agrona.DirectBuffer;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
+
+import io.casement.Claim;
 import io.casement.Message;
 import io.casement.MessageHandler;
-import org.agrona.MutableDirectBuffer;
 import io.casement.Peer;
-
 import io.casement.tools.bench.Case.Kind;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import org.agrona.DirectBuffer;
+import org.agrona.MutableDirectBuffer;
 
 /** Small messages. Each carries a sequence number in its first and last eight bytes, which its receiver checks. */
 final class MessageCases {
     static final int BYTES = 32;
 
     static final List<Case> ALL = List.of(
-            new Case("round-trip.in-place", "32 B round trip, in place", Kind.ROUND_TRIP, rig -> new InPlace(rig)::roundTrips),
-            new Case("round-trip.tagged", "32 B round trip, tagged", Kind.ROUND_TRIP, rig -> new Tagged(rig)::roundTrips),
+            new Case(
+                    "round-trip.in-place",
+                    "32 B round trip, in place",
+                    Kind.ROUND_TRIP,
+                    rig -> new InPlace(rig)::roundTrips),
+            new Case(
+                    "round-trip.tagged",
+                    "32 B round trip, tagged",
+                    Kind.ROUND_TRIP,
+                    rig -> new Tagged(rig)::roundTrips),
             new Case("rate.in-place", "32 B stream, in place", Kind.RATE, rig -> new InPlace(rig)::stream),
             new Case("rate.tagged", "32 B stream, tagged", Kind.RATE, rig -> new Tagged(rig)::stream));
 

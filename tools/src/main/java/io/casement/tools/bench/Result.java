@@ -1,9 +1,8 @@
 package io.casement.tools.bench;
 
-import java.util.function.ToDoubleFunction;
-
-import org.HdrHistogram.Histogram;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
+import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
 /**

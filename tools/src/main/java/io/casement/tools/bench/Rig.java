@@ -1,16 +1,17 @@
 package io.casement.tools.bench;
 
-import java.lang.foreign.Arena;
-import io.casement.shm.os.Cpus;
-import java.time.Duration;
-import io.casement.Endpoint;
-import org.HdrHistogram.Histogram;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
+
+import io.casement.Endpoint;
 import io.casement.Peer;
-import java.util.concurrent.TimeUnit;
+import io.casement.shm.os.Cpus;
 import io.casement.window.Window;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.HdrHistogram.Histogram;
 
 /** What one process has to work with. The driver starts each round trip and does the timing. */
 final class Rig implements AutoCloseable {

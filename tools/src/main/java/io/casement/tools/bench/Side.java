@@ -1,14 +1,13 @@
 package io.casement.tools.bench;
 
-import java.util.ArrayList;
 import com.google.gson.Gson;
-import org.HdrHistogram.Histogram;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.lang.management.ManagementFactory;
-import java.util.concurrent.TimeUnit;
-
 import com.sun.management.ThreadMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.HdrHistogram.Histogram;
 
 /**
  * One of the two processes. For each case the driver warms up, then times batches, each between two measurements of the
@@ -37,7 +36,7 @@ public final class Side {
 
     /** Arguments: the domain, 0 for the driver or 1, a CPU or -1, and the ids of the cases. */
     public static void main(String[] arguments) {
-        ProcessHandle.current().parent().ifPresent(parent -> parent.onExit().thenRun(() -> System.exit(1)));
+        Thread.ofPlatform().daemon().start(Side::exitWithParent);
         List<String> ids = List.of(arguments).subList(3, arguments.length);
         try (Rig rig = new Rig(arguments[0], arguments[1].equals("0"), Integer.parseInt(arguments[2]))) {
             Side side = new Side(rig);
@@ -47,6 +46,12 @@ public final class Side {
             System.err.println("casement: " + e.getMessage());
             System.exit(1);
         }
+    }
+
+    /** The parent writes nothing, so this read ends only when it has gone. */
+    private static void exitWithParent() {
+        IO.readln();
+        System.exit(1);
     }
 
     private void run(Case subject) {
@@ -109,7 +114,8 @@ public final class Side {
             quietRounds = nowCompiled == compiled ? quietRounds + 1 : 0;
             compiled = nowCompiled;
         }
-        long fastest = Math.min(time(trial, count), time(trial, count));
+        long fastest = time(trial, count);
+        fastest = Math.min(fastest, time(trial, count));
         return Math.max(count * BATCH_NANOS / Math.max(fastest, 1) / step, 1) * step;
     }
 

@@ -1,9 +1,10 @@
 package io.casement.tools.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import static java.util.Objects.requireNonNull;
 
 /** A report as text. */
 final class Table {
@@ -52,6 +53,7 @@ final class Table {
         };
     }
 
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation is not worth a dependency.
     private static String format(String pattern, Object... values) {
         return String.format(Locale.ROOT, pattern, values);
     }

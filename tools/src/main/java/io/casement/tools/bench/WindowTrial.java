@@ -1,9 +1,10 @@
 package io.casement.tools.bench;
 
-import java.lang.foreign.Arena;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import java.lang.foreign.MemorySegment;
+
 import io.casement.window.Window;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 
 /** Runs one window operation many times. The window's first word always holds how many have been done. */
 final class WindowTrial implements Case.Trial {

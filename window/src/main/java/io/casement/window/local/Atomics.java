@@ -116,6 +116,7 @@ final class Atomics {
 
     private static long extract(int word, long at, int bytes) {
         int unused = Integer.SIZE - bytes * Byte.SIZE;
-        return word << (unused - (int) (at & (Integer.BYTES - 1)) * Byte.SIZE) >> unused;
+        int topAligned = word << (unused - (int) (at & (Integer.BYTES - 1)) * Byte.SIZE);
+        return topAligned >> unused;
     }
 }

@@ -1,0 +1,44 @@
+package io.casement.shm.raw;
+
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.lang.ref.Reference;
+
+/**
+ * Loads and stores by absolute address, through one constant segment whose own checks the JIT folds away. The caller
+ * must have checked the address. {@code owner} is whatever keeps its mapping reachable, and costs nothing.
+ */
+@SuppressWarnings({"restricted", "ReachabilityFenceUsage"}) // An access that throws has touched no memory.
+public final class Raw {
+    public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+    public static final VarHandle INT = JAVA_INT.varHandle().withInvokeExactBehavior();
+    public static final VarHandle LONG = JAVA_LONG.varHandle().withInvokeExactBehavior();
+
+    private Raw() {}
+
+    public static long getLong(Object owner, long address) {
+        long value = ALL.get(JAVA_LONG_UNALIGNED, address);
+        Reference.reachabilityFence(owner);
+        return value;
+    }
+
+    public static void putLong(Object owner, long address, long value) {
+        ALL.set(JAVA_LONG_UNALIGNED, address, value);
+        Reference.reachabilityFence(owner);
+    }
+
+    public static long getLongAcquire(Object owner, long address) {
+        long value = (long) LONG.getAcquire(ALL, address);
+        Reference.reachabilityFence(owner);
+        return value;
+    }
+
+    public static void putLongRelease(Object owner, long address, long value) {
+        LONG.setRelease(ALL, address, value);
+        Reference.reachabilityFence(owner);
+    }
+}

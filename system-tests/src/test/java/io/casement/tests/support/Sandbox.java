@@ -1,0 +1,123 @@
+package io.casement.tests.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.casement.Endpoint;
+import io.casement.Settings;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.agrona.CloseHelper;
+import org.agrona.IoUtil;
+
+/** A folder of a test's own, with its endpoints and processes. Closing it checks that they left no file. */
+public final class Sandbox implements AutoCloseable {
+    public static final String DOMAIN = "test";
+    public static final Duration PATIENCE = Duration.ofSeconds(60);
+    /** For a wait that is meant to run out. */
+    public static final Duration BRIEFLY = Duration.ofMillis(30);
+
+    private final Carrier carrier;
+    private final Path root;
+    private final List<Endpoint> endpoints = new ArrayList<>();
+    private final List<Child> children = new ArrayList<>();
+
+    /** What an endpoint does in a process of its own. It may capture only serializable values. */
+    public interface Role extends Serializable {
+        void run(Endpoint me) throws Exception;
+    }
+
+    /** A change of settings that can be sent to another process. */
+    public interface Tuning extends UnaryOperator<Settings>, Serializable {}
+
+    public Sandbox(Carrier carrier) {
+        this.carrier = carrier;
+        try {
+            root = Files.createTempDirectory(Path.of("/dev/shm"), "casement-test-");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public Path root() {
+        return root;
+    }
+
+    public Settings settings() {
+        return carrier.apply(Settings.defaults().withDirectory(root));
+    }
+
+    public Endpoint open(String name) {
+        return open(name, settings -> settings);
+    }
+
+    public Endpoint open(String name, Tuning tuning) {
+        Endpoint endpoint = Endpoint.open(DOMAIN, name, tuning.apply(settings()));
+        endpoints.add(endpoint);
+        return endpoint;
+    }
+
+    /** Runs a role in a new JVM, under an endpoint that is closed when the role returns. */
+    public Child spawn(String name, Role role) {
+        return spawn(name, settings -> settings, role);
+    }
+
+    public Child spawn(String name, Tuning tuning, Role role) {
+        return spawn(List.of(), List.of(Child.QUICK_START), name, tuning, role);
+    }
+
+    public Child spawn(List<String> wrapper, List<String> flags, String name, Tuning tuning, Role role) {
+        Carrier chosen = carrier;
+        return run(wrapper, flags, () -> {
+            try (Endpoint me = Endpoint.open(DOMAIN, name, tuning.apply(chosen.apply(Settings.defaults())))) {
+                role.run(me);
+            }
+        });
+    }
+
+    /** Runs a script in a new JVM, started through {@code wrapper} if that is not empty. */
+    public Child run(List<String> wrapper, List<String> flags, Child.Script script) {
+        List<String> command = new ArrayList<>(wrapper);
+        command.addAll(Child.commandFor(flags, script));
+        return start(command);
+    }
+
+    /** Starts any program, with {@code CASEMENT_DIR} set to this folder. */
+    public Child start(List<String> command) {
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().put("CASEMENT_DIR", root.toString());
+        Child child = new Child(builder);
+        children.add(child);
+        return child;
+    }
+
+    /** The files of every domain here. */
+    public List<Path> files() {
+        try (Stream<Path> all = Files.walk(root)) {
+            return all.filter(Files::isRegularFile).toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        Thread.interrupted();
+        try {
+            children.forEach(Child::kill);
+            CloseHelper.closeAll(endpoints);
+            // Whoever comes next clears up after the dead.
+            Endpoint.open(DOMAIN, "last", settings()).close();
+            assertThat(files()).as("files left behind").isEmpty();
+        } finally {
+            IoUtil.delete(root.toFile(), false);
+        }
+    }
+}

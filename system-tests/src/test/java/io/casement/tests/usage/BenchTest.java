@@ -1,0 +1,61 @@
+package io.casement.tests.usage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import io.casement.shm.os.Cpus;
+import io.casement.tests.support.Child;
+import io.casement.tests.support.OneHost;
+import io.casement.tests.support.Project;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** What the command prints, and never how fast anything was. */
+class BenchTest extends OneHost {
+    @Test
+    void everyCaseRunsAndChecksItsOwnResults() throws Exception {
+        String json = box.start(Project.casement("bench", "--json")).awaitSuccess();
+        List<JsonObject> results =
+                JsonParser.parseString(json).getAsJsonObject().getAsJsonArray("results").asList().stream()
+                        .map(JsonElement::getAsJsonObject)
+                        .toList();
+
+        assertThat(results)
+                .extracting(result -> result.get("id").getAsString())
+                .contains("floor", "round-trip.in-place", "round-trip.tagged", "rate.tagged", "window.fetch-add");
+        assertThat(results)
+                .allSatisfy(
+                        result -> assertThat(result.get("nanos").getAsDouble()).isPositive());
+        assertThat(results.get(1).getAsJsonObject("latency").keySet()).contains("mean", "p50", "p99", "p999", "max");
+    }
+
+    @Test
+    void printsATableEvenOnOneCpu() throws Exception {
+        List<String> command = new ArrayList<>(
+                List.of("taskset", "-c", Cpus.allowed().getFirst().toString()));
+        command.addAll(Project.casement("bench", "--only", "round-trip.tagged"));
+        assertThat(box.start(command).awaitSuccess())
+                .contains("sharing one CPU", "p99.9", "x floor", "32 B round trip, tagged")
+                .doesNotContain("\033", "in place");
+    }
+
+    @Test
+    void anUnknownCaseIsRefusedWithTheList() throws Exception {
+        Child bench = box.start(Project.casement("bench", "--only", "warp"));
+        assertThat(bench.awaitExit()).isOne();
+        assertThat(bench.output()).contains("\"warp\"", "window.put").hasLineCount(1);
+    }
+
+    @Test
+    void theClassPathIsTheLibraryAndAgronaAlone() throws Exception {
+        String printed = box.start(Project.casement("classpath")).awaitSuccess();
+        assertThat(printed).hasLineCount(1);
+        assertThat(printed.strip().split(":"))
+                .hasSize(4)
+                .allSatisfy(entry -> assertThat(Path.of(entry)).exists());
+    }
+}

@@ -1,0 +1,58 @@
+package io.casement.tests.usage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.casement.tests.support.Child;
+import io.casement.tests.support.Eventually;
+import io.casement.tests.support.OneHost;
+import io.casement.tests.support.Project;
+import io.casement.tools.Jvm;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Runs what users are told to run, with no flag but the one for native access, and expects no warning. */
+class ExamplesTest extends OneHost {
+    @ParameterizedTest
+    @CsvSource({
+        "PingPong, ping, pong, 1000000 round trips",
+        "PingPong, pong, ping, Answered ping 1000000 times",
+        "SharedCounter, owner, guest, the counter is 2000000",
+        "SharedCounter, guest, owner, the counter is 2000000"
+    })
+    void aPairRunsInEitherOrder(String example, String first, String second, String result) throws Exception {
+        Child early = box.start(Project.java(Project.example(example), first));
+        Eventually.until(() -> !box.files().isEmpty());
+        Child late = box.start(Project.java(Project.example(example), second));
+
+        assertThat(late.awaitSuccess()).hasLineCount(1);
+        assertThat(early.awaitSuccess()).hasLineCount(1).contains(result);
+    }
+
+    /** Failure case J2. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theReadmesExampleRunsWithNoAddOpens(boolean onModulePath, @TempDir Path folder) throws Exception {
+        Matcher code = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)
+                .matcher(Files.readString(Project.ROOT.resolve("README.md")));
+        assertThat(code.find()).isTrue();
+        String source =
+                Files.writeString(folder.resolve("Hello.java"), code.group(1)).toString();
+        List<String> command = onModulePath
+                ? List.of(
+                        Jvm.command().getFirst(),
+                        "--enable-native-access=io.casement.shm",
+                        "--module-path=" + Jvm.libraryClassPath(),
+                        "--add-modules=io.casement.window",
+                        source)
+                : Project.java(source);
+
+        assertThat(box.start(command).awaitSuccess()).isEqualTo("gateway sent 42\nposition 100\n");
+    }
+}
