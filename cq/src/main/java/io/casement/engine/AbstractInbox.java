@@ -122,11 +122,14 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
             return false;
         }
         for (int left = spins; left > 0 && poller.isCalm(); left--) {
-            Connection connection = source == null ? poller.nextWithFrame() : source.connection;
-            Frame frame = connection == null ? null : connection.link.peek();
-            if (connection != null && frame != null) {
-                boolean taken = take(source == null ? connection.route : source, frame, tag);
-                if (!taken && source == null) {
+            if (source != null) {
+                Frame frame = source.connection.link.peek();
+                if (frame != null) {
+                    return take(source, frame, tag);
+                }
+            } else if (poller.nextWithFrame() instanceof Connection connection) {
+                boolean taken = take(connection.route, connection.frame, tag);
+                if (!taken) {
                     poller.keepTurn();
                 }
                 return taken;

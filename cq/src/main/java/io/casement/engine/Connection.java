@@ -1,5 +1,7 @@
 package io.casement.engine;
 
+import io.casement.shm.ring.Frame;
+
 import io.casement.shm.ring.CompletionRing;
 import io.casement.transport.Link;
 
@@ -7,6 +9,7 @@ import io.casement.transport.Link;
 final class Connection implements CompletionRing.Handler {
     final Engine engine;
     final Link link;
+    final Frame frame;
     final boolean isSelf;
     final Outbox outbox;
     final Inflow inflow;
@@ -24,6 +27,7 @@ final class Connection implements CompletionRing.Handler {
     Connection(Engine engine, Link link) {
         this.engine = engine;
         this.link = link;
+        frame = link.frame();
         isSelf = link.peerIncarnation() == engine.residence().file().incarnation();
         telling = new Dispatcher.State(this);
         loans = new Loans(this);

@@ -87,8 +87,8 @@ final class Dispatcher {
             if (connection == null) {
                 return true;
             }
-            Frame frame = connection.link.peek();
-            if (frame == null || frame.type() != Frames.INLINE || frame.word() < 0) {
+            Frame frame = connection.frame;
+            if (frame.type() != Frames.INLINE || frame.word() < 0) {
                 poller.keepTurn();
                 return false;
             }
@@ -160,7 +160,7 @@ final class Dispatcher {
             consumed = handle(target, connection);
             return consumed;
         } finally {
-            if (consumed && !engine.isClosed()) {
+            if (consumed) {
                 connection.link.consume();
                 connection.route.account.clear(charge);
             }

@@ -33,7 +33,8 @@ public final class OpenClaim implements Claim {
 
     @Override
     public void commit() {
-        commit(room().capacity());
+        MappedBuffer claimed = room();
+        publish(claimed, claimed.capacity());
     }
 
     @Override
@@ -43,15 +44,7 @@ public final class OpenClaim implements Claim {
             throw new IllegalArgumentException(
                     "Cannot commit " + length + " bytes of a claim of " + claimed.capacity());
         }
-        open = false;
-        Outbox outbox = connection.outbox;
-        if (inBacklog) {
-            outbox.backlog.add(outbox.backlog.of(requireNonNull(route), tag, claimed, (int) length));
-        } else {
-            outbox.commit(requireNonNull(route), tag, (int) length);
-        }
-        afterEnding();
-        connection.engine.requireOpen();
+        publish(claimed, (int) length);
     }
 
     @Override
@@ -83,13 +76,24 @@ public final class OpenClaim implements Claim {
     }
 
     MappedBuffer room() {
-        connection.engine.requireOpen();
         MappedBuffer claimed = room;
         if (!open || claimed == null) {
             throw new IllegalStateException("No claim is open to " + connection.link.peerName()
                     + ": the last one has been committed or closed");
         }
         return claimed;
+    }
+
+    private void publish(MappedBuffer claimed, int length) {
+        open = false;
+        Outbox outbox = connection.outbox;
+        if (inBacklog) {
+            outbox.backlog.add(outbox.backlog.of(requireNonNull(route), tag, claimed, length));
+        } else {
+            outbox.commit(requireNonNull(route), tag, length);
+        }
+        afterEnding();
+        connection.engine.requireOpen();
     }
 
     // The release of a lost link waits for its claim.

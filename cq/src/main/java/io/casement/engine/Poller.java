@@ -91,16 +91,17 @@ final class Poller implements Idler.Sleeper {
         return false;
     }
 
-    /** The next busy connection in turn that has a frame, or null. */
+    /** The next busy connection in turn whose link is at a frame, which it has peeked; or null. */
     @Nullable
     Connection nextWithFrame() {
         Connection[] connections = busy;
         int count = busyCount;
         for (int turns = count, index = next; turns > 0; turns--, index++) {
             index = index < count ? index : 0;
-            if (connections[index].link.hasFrame()) {
+            Connection connection = connections[index];
+            if (connection.link.peek() != null) {
                 next = index + 1;
-                return connections[index];
+                return connection;
             }
         }
         return null;

@@ -399,12 +399,13 @@ public final class Route extends AbstractInbox implements Peer {
         }
     }
 
+    // A closed endpoint is not looked for here: its links have ended, which every send goes on to find.
     private void requireSendable(long tag) {
-        engine.requireOpen();
         if (tag < 0) {
             throw new IllegalArgumentException("The tag " + tag + " is negative. A message needs a tag of 0 or more");
         }
         if (claim.isOpen()) {
+            engine.requireOpen();
             throw new IllegalStateException("A claim to " + name() + " is open. Commit or close it first");
         }
     }

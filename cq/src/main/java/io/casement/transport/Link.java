@@ -45,6 +45,9 @@ public interface Link {
     @Nullable
     Frame peek();
 
+    /** The one object that {@link #peek} gives for every frame. */
+    Frame frame();
+
     void consume();
 
     /** Whether {@link #peek} is worth calling. As cheap as a poll can be. */

@@ -135,6 +135,11 @@ final class ShmLink implements Link {
     }
 
     @Override
+    public Frame frame() {
+        return reader.frame();
+    }
+
+    @Override
     public void consume() {
         reader.consume();
     }

@@ -130,6 +130,17 @@ public final class Span {
             MemorySegment.copy(array, (int) source, Raw.ALL, JAVA_BYTE, address, (int) size);
         } else if (size == Long.BYTES) {
             Raw.putLong(this, address, segment.get(JAVA_LONG_UNALIGNED, source));
+        } else if (isSmall(size)) {
+            MemorySegment from = segment;
+            long middle = middle(size);
+            long first = from.get(JAVA_LONG_UNALIGNED, source);
+            long second = from.get(JAVA_LONG_UNALIGNED, source + middle);
+            long third = from.get(JAVA_LONG_UNALIGNED, source + size - Long.BYTES - middle);
+            long last = from.get(JAVA_LONG_UNALIGNED, source + size - Long.BYTES);
+            Raw.putLong(this, address, first);
+            Raw.putLong(this, address + middle, second);
+            Raw.putLong(this, address + size - Long.BYTES - middle, third);
+            Raw.putLong(this, address + size - Long.BYTES, last);
         } else {
             MemorySegment.copy(segment, source, Raw.ALL, address, size);
         }
@@ -141,10 +152,30 @@ public final class Span {
             MemorySegment.copy(Raw.ALL, JAVA_BYTE, address, array, (int) target, (int) size);
         } else if (size == Long.BYTES) {
             segment.set(JAVA_LONG_UNALIGNED, target, Raw.getLong(this, address));
+        } else if (isSmall(size)) {
+            MemorySegment into = segment;
+            long middle = middle(size);
+            long first = Raw.getLong(this, address);
+            long second = Raw.getLong(this, address + middle);
+            long third = Raw.getLong(this, address + size - Long.BYTES - middle);
+            long last = Raw.getLong(this, address + size - Long.BYTES);
+            into.set(JAVA_LONG_UNALIGNED, target, first);
+            into.set(JAVA_LONG_UNALIGNED, target + middle, second);
+            into.set(JAVA_LONG_UNALIGNED, target + size - Long.BYTES - middle, third);
+            into.set(JAVA_LONG_UNALIGNED, target + size - Long.BYTES, last);
         } else {
             MemorySegment.copy(Raw.ALL, address, segment, target, size);
         }
         Reference.reachabilityFence(this);
+    }
+
+    /** Whether four words, which may overlap, cover a copy. That is quicker than the call that a general copy makes. */
+    private static boolean isSmall(long size) {
+        return size > Long.BYTES && size <= 4 * Long.BYTES;
+    }
+
+    private static long middle(long size) {
+        return size > 2 * Long.BYTES ? Long.BYTES : 0;
     }
 
     private long offsetOf(long from, long size) {

@@ -15,6 +15,7 @@ public final class HeaderRingReader {
     private final int capacity;
     private final Runnable onRoomWanted;
     private final Frame frame;
+    private final MappedBuffer payload;
 
     private long head;
     private long published;
@@ -26,7 +27,8 @@ public final class HeaderRingReader {
         base = memory.addressOf(offset, HeaderRingLayout.bytes(capacity));
         this.capacity = capacity;
         this.onRoomWanted = onRoomWanted;
-        frame = new Frame(new MappedBuffer(memory));
+        payload = new MappedBuffer(memory);
+        frame = new Frame(payload);
         head = Raw.getLongAcquire(this, base + capacity + HeaderRingLayout.HEAD_OFFSET) & -LINE;
         published = head;
     }
@@ -60,13 +62,18 @@ public final class HeaderRingReader {
         recordLength = length;
         frame.type = typeField >>> HeaderRingLayout.TYPE_SHIFT;
         frame.word = Raw.getLong(this, base + index + HeaderRingLayout.WORD_OFFSET);
-        frame.payload().moveToAddress(base + index + HeaderRingLayout.PAYLOAD_OFFSET, payloadLength);
+        payload.moveToAddress(base + index + HeaderRingLayout.PAYLOAD_OFFSET, payloadLength);
+        return frame;
+    }
+
+    /** The one object that {@link #peek} gives for every record. */
+    public Frame frame() {
         return frame;
     }
 
     /** Passes the record that {@link #peek} gave. */
     public void consume() {
-        frame.payload().resize(0);
+        payload.resize(0);
         head += recordLength;
         if (head - published >= capacity >>> 3) {
             publishPosition();

@@ -26,6 +26,7 @@ public final class HeaderRingWriter {
     /** The reader's position when last read, plus the capacity. Nothing is written at or past it. */
     private long limit;
 
+    private long claimedAddress;
     private int claimedLength;
     private boolean wantsRoom;
 
@@ -53,7 +54,8 @@ public final class HeaderRingWriter {
             return false;
         }
         claimedLength = recordLength;
-        payload.moveToAddress(base + index(tail) + HeaderRingLayout.PAYLOAD_OFFSET, length);
+        claimedAddress = base + index(tail);
+        payload.moveToAddress(claimedAddress + HeaderRingLayout.PAYLOAD_OFFSET, length);
         return true;
     }
 
@@ -63,7 +65,7 @@ public final class HeaderRingWriter {
         if (recordLength < claimedLength) {
             zeroLines(tail + recordLength, tail + claimedLength);
         }
-        long record = base + index(tail);
+        long record = claimedAddress;
         int padding = recordLength - HeaderRingLayout.PAYLOAD_OFFSET - length;
         Raw.putLong(this, record + HeaderRingLayout.WORD_OFFSET, word);
         // Release: pairs with the load in HeaderRingReader.peek.
@@ -73,7 +75,11 @@ public final class HeaderRingWriter {
         payload.resize(0);
 
         long ahead = Math.min(tail + zeroAhead, limit);
-        if (zeroed < ahead) {
+        if (ahead - zeroed == LINE) {
+            // The usual case, without the set-up of a loop.
+            Raw.putLong(this, base + index(zeroed), 0);
+            zeroed = ahead;
+        } else if (zeroed < ahead) {
             zeroLines(zeroed, ahead);
             zeroed = ahead;
         }
