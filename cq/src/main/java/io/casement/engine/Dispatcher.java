@@ -161,6 +161,7 @@ final class Dispatcher {
             return consumed;
         } finally {
             if (consumed) {
+                connection.link.expectSend();
                 connection.link.consume();
                 connection.route.account.clear(charge);
             }

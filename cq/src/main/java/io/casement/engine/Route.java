@@ -62,12 +62,14 @@ public final class Route extends AbstractInbox implements Peer {
 
     @Override
     public void send(long tag, MemorySegment bytes, long offset, long length) {
+        connection.link.expectSend();
         payload.of(bytes, offset, length);
         send(tag, Deadline.NEVER);
     }
 
     @Override
     public void send(long tag, DirectBuffer bytes, int offset, int length) {
+        connection.link.expectSend();
         payload.of(bytes, offset, length);
         send(tag, Deadline.NEVER);
     }
@@ -119,12 +121,14 @@ public final class Route extends AbstractInbox implements Peer {
 
     @Override
     public SendStatus trySend(long tag, MemorySegment bytes, long offset, long length) {
+        connection.link.expectSend();
         payload.of(bytes, offset, length);
         return trySend(tag);
     }
 
     @Override
     public SendStatus trySend(long tag, DirectBuffer bytes, int offset, int length) {
+        connection.link.expectSend();
         payload.of(bytes, offset, length);
         return trySend(tag);
     }

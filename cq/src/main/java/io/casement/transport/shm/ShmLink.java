@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * A link over one shared file. {@link #checkPeer} and {@link #unmap} are also called by other threads, and touch only
  * shared memory and volatile state.
  */
-final class ShmLink implements Link {
+final class ShmLink extends Link {
     private static final long PENDING = 0;
     private static final long DONE = 1;
     private static final long WITHDRAWN = 2;
@@ -96,6 +96,11 @@ final class ShmLink implements Link {
     @Override
     public long peerQueueLimit() {
         return file.peer().queueLimit();
+    }
+
+    @Override
+    public void expectSend() {
+        writer.prefetch();
     }
 
     @Override

@@ -32,8 +32,9 @@ public final class Mapping implements AutoCloseable {
     private final long address;
     private final long length;
     private @Nullable Views views;
-    // Not volatile: what reads it without the lock only gives a better error, and memory is safe either way.
     private boolean closed;
+    /** The address past the last byte, or 0 once closed. Not volatile: memory is safe whichever a buffer sees. */
+    long usableEnd;
 
     /** Made on first use, because closing a shared arena stops every thread for a moment. */
     private record Views(Arena arena, MemorySegment writable, MemorySegment readOnly) {}
@@ -42,6 +43,7 @@ public final class Mapping implements AutoCloseable {
         this.name = name;
         this.address = address;
         this.length = length;
+        usableEnd = address + length;
         CLEANER.register(this, () -> VirtualMemory.unmap(address, length));
     }
 
@@ -203,6 +205,7 @@ public final class Mapping implements AutoCloseable {
             return;
         }
         closed = true;
+        usableEnd = 0;
         try {
             if (views != null) {
                 views.arena.close();
@@ -215,7 +218,7 @@ public final class Mapping implements AutoCloseable {
         VirtualMemory.overlay(address, length);
     }
 
-    void requireOpen() {
+    synchronized void requireOpen() {
         if (closed) {
             throw new IllegalStateException("Cannot use " + name + ": it has been closed");
         }

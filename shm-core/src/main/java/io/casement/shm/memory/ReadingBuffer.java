@@ -26,14 +26,14 @@ abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffe
 
     final Mapping mapping;
     final long mappingAddress;
-    final long mappingEnd;
+    
     long address;
     int capacity;
 
     ReadingBuffer(Mapping mapping) {
         this.mapping = mapping;
         mappingAddress = mapping.addressOf(0, 0);
-        mappingEnd = mappingAddress + mapping.length();
+        
         address = mappingAddress;
     }
 
@@ -42,12 +42,16 @@ abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffe
         long at = address + index;
         // The last test holds even for a thread that has no business here, and sees one move's address with another's
         // size.
-        if ((index | length) < 0 || length > capacity - index || at + length > mappingEnd) {
-            throw new IndexOutOfBoundsException(length + " bytes at index " + index + " lie outside a buffer of "
-                    + capacity + (capacity == 0 ? ". A view is empty once its message or claim has ended" : ""));
+        if ((index | length) < 0 || length > capacity - index || at + length > mapping.usableEnd) {
+            throw refusal(index, length);
         }
+        return Raw.bounded(at);
+    }
+
+    private IndexOutOfBoundsException refusal(int index, int length) {
         mapping.requireOpen();
-        return at;
+        return new IndexOutOfBoundsException(length + " bytes at index " + index + " lie outside a buffer of " + capacity
+                + (capacity == 0 ? ". A view is empty once its message or claim has ended" : ""));
     }
 
     /** Checks a range of this buffer and gives its offset in the mapping. */

@@ -18,27 +18,36 @@ public final class Raw {
     public static final VarHandle INT = JAVA_INT.varHandle().withInvokeExactBehavior();
     public static final VarHandle LONG = JAVA_LONG.varHandle().withInvokeExactBehavior();
 
+    // User addresses have at most 56 bits. Masking says so to the JIT, which then drops the segment's own checks.
+    private static final long ADDRESS_BITS = (1L << 56) - 1;
+    private static final long ALIGNED_ADDRESS_BITS = ADDRESS_BITS & -Long.BYTES;
+
     private Raw() {}
 
+    /** The same address, in a form that needs no bounds check. */
+    public static long bounded(long address) {
+        return address & ADDRESS_BITS;
+    }
+
     public static long getLong(Object owner, long address) {
-        long value = ALL.get(JAVA_LONG_UNALIGNED, address);
+        long value = ALL.get(JAVA_LONG_UNALIGNED, bounded(address));
         Reference.reachabilityFence(owner);
         return value;
     }
 
     public static void putLong(Object owner, long address, long value) {
-        ALL.set(JAVA_LONG_UNALIGNED, address, value);
+        ALL.set(JAVA_LONG_UNALIGNED, bounded(address), value);
         Reference.reachabilityFence(owner);
     }
 
     public static long getLongAcquire(Object owner, long address) {
-        long value = (long) LONG.getAcquire(ALL, address);
+        long value = (long) LONG.getAcquire(ALL, address & ALIGNED_ADDRESS_BITS);
         Reference.reachabilityFence(owner);
         return value;
     }
 
     public static void putLongRelease(Object owner, long address, long value) {
-        LONG.setRelease(ALL, address, value);
+        LONG.setRelease(ALL, address & ALIGNED_ADDRESS_BITS, value);
         Reference.reachabilityFence(owner);
     }
 }

@@ -12,7 +12,7 @@ import io.casement.shm.raw.Raw;
  * store, and the header after it was zeroed long before.
  */
 public final class HeaderRingWriter {
-    private static final int ZERO_AHEAD_BYTES = 1024;
+    private static final int ZERO_AHEAD_BYTES = 256;
 
     private final Mapping memory;
     private final long base;
@@ -26,6 +26,7 @@ public final class HeaderRingWriter {
     /** The reader's position when last read, plus the capacity. Nothing is written at or past it. */
     private long limit;
 
+    private long prefetched;
     private long claimedAddress;
     private int claimedLength;
     private boolean wantsRoom;
@@ -45,6 +46,18 @@ public final class HeaderRingWriter {
     /** The claimed bytes. The same object for every claim, and empty between them. */
     public MappedBuffer payload() {
         return payload;
+    }
+
+    /**
+     * Starts to take the next record's line from the reader, which is spinning on it, so that the wait overlaps
+     * whatever the caller does before it writes. Java has no prefetch, so this stores to the word that a commit will
+     * overwrite.
+     */
+    public void prefetch() {
+        if (prefetched != tail) {
+            prefetched = tail;
+            Raw.putLong(this, base + index(tail) + HeaderRingLayout.WORD_OFFSET, 0);
+        }
     }
 
     /** Claims up to {@link HeaderRingLayout#maxPayload} bytes, or gives false if the ring is too full. */
