@@ -12,7 +12,10 @@ public sealed interface Claim extends AutoCloseable permits OpenClaim {
     /** The bytes, from index 0. Allocates nothing, and suits SBE encoders. */
     MutableDirectBuffer buffer();
 
-    /** The bytes, aligned to 16. May allocate one slice. */
+    /**
+     * The bytes, aligned to 16. May allocate one slice. A segment kept past the claim does not throw, and writes to the
+     * ring.
+     */
     MemorySegment segment();
 
     /** Sends the message. Does not wait, and does not throw if the peer has been lost since the claim. */

@@ -88,8 +88,8 @@ public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpo
      * Closes this endpoint and its windows, from any thread; a thread that is waiting in it wakes with an exception.
      * Peers still receive every send that had completed. Closing twice does nothing.
      *
-     * @throws IllegalStateException after closing, if sends made by a handler were still in the backlog and their peer
-     *     took none of them for two seconds
+     * @throws IllegalStateException after closing, if sends made by a handler are left in the backlog. The thread that
+     *     polls sends them first, unless their peer takes none for two seconds
      */
     @Override
     void close();

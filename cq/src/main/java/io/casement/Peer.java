@@ -48,7 +48,11 @@ public sealed interface Peer extends Inbox permits Route {
     /** Sends, and whatever the length waits until the receiver has taken the message. */
     void sendSynchronous(long tag, MemorySegment payload);
 
-    /** Sends to this peer while receiving from {@code source}, so that a cycle of such calls cannot deadlock. */
+    /**
+     * Sends to this peer while receiving from {@code source}, so that a cycle of such calls cannot deadlock. If the
+     * send fails after the receive has ended, {@code into} holds that message. To handle the two apart, or with a
+     * timeout, start them as requests.
+     */
     Envelope sendReceive(long sendTag, MemorySegment payload, Inbox source, long receiveTag, MemorySegment into);
 
     /** Sends up to {@link #maxInlineLength()} bytes if that needs no waiting. */
@@ -80,7 +84,8 @@ public sealed interface Peer extends Inbox permits Route {
     Claim currentClaim();
 
     /**
-     * Starts a send of any length. The payload belongs to the library until the request completes.
+     * Starts a send of any length. The payload belongs to the library until the request completes, but one that is part
+     * of the message being handled is copied.
      *
      * @return a request of the endpoint's {@link CompletionQueue}
      */
@@ -123,8 +128,9 @@ public sealed interface Peer extends Inbox permits Route {
     long receiveBacklog();
 
     /**
-     * Evicts the peer: each side now sees the other as lost. Messages already sent, either way, can still be received.
-     * Either side may connect again, and gets a new {@code Peer}.
+     * Evicts the peer: each side now sees the other as lost. Messages already in the rings, either way, can still be
+     * received; a handler's backlog, and a message that the peer sends at that very moment, cannot. Either side may
+     * connect again, and gets a new {@code Peer}.
      */
     void close();
 }

@@ -15,7 +15,9 @@ import org.agrona.MutableDirectBuffer;
 public sealed interface SharedBuffer extends AutoCloseable permits HeapBuffer {
     long length();
 
-    /** The bytes. May allocate one slice. */
+    /**
+     * The bytes. May allocate one slice. A segment kept past a close or a hand-over does not throw: it is another's.
+     */
     MemorySegment segment();
 
     /**

@@ -103,6 +103,31 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
         }
     }
 
+    /** Receives, but gives that up and throws as soon as a send that is going on beside it fails. */
+    final Envelope receiveUnlessFailing(long tag, MemorySegment into, Send send) {
+        receive.into.of(into);
+        if (!send.pending) {
+            send.requireSuccess();
+            return requireNonNull(receive(tag, Deadline.NEVER));
+        }
+        engine.matcher.post(receive.begin(context, wantedSource(), tag));
+        try {
+            engine.beginWait();
+            while (receive.pending && send.pending) {
+                engine.pause(Deadline.NEVER);
+            }
+            if (receive.pending) {
+                send.requireSuccess();
+            }
+        } catch (RuntimeException e) {
+            if (receive.pending && !engine.isClosed()) {
+                engine.matcher.abandon(receive);
+            }
+            throw e;
+        }
+        return requireNonNull(awaitPosted(Deadline.NEVER));
+    }
+
     private @Nullable Envelope receive(long tag, long deadline) {
         if (receiveCalmly(tag, deadline == Deadline.PASSED ? 1 : CALM_SPINS)) {
             engine.requireOpen();
@@ -159,6 +184,10 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     private @Nullable Envelope receiveFully(long tag, long deadline) {
         giveOtherSendersATurn(tag);
         engine.matcher.post(receive.begin(context, wantedSource(), tag));
+        return awaitPosted(deadline);
+    }
+
+    private @Nullable Envelope awaitPosted(long deadline) {
         boolean ended = engine.matcher.await(receive, deadline);
         // After the copy, because a close from another thread turns the ring into zeros.
         engine.requireOpen();

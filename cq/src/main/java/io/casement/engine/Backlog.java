@@ -1,14 +1,17 @@
 package io.casement.engine;
 
+import io.casement.Completion;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
 import io.casement.util.Pool;
+import java.lang.System.Logger.Level;
 import org.agrona.CloseHelper;
 
 /**
  * The sends to one peer that handlers made and that could not go at once. A handler cannot wait, so they are copied and
  * left in the outbox's queue. At half the limit {@code poll} holds back that peer's messages, so that a peer that does
- * not read its replies is pushed back and the limit is seldom met.
+ * not read its replies is pushed back and the limit is seldom met. But not if that peer is congested too, or each would
+ * wait for the other for ever.
  */
 final class Backlog {
     private final Connection connection;
@@ -16,6 +19,7 @@ final class Backlog {
     private final long limit;
     private final Pool<Send> sends;
     private long bytes;
+    private boolean warned;
 
     Backlog(Connection connection) {
         this.connection = connection;
@@ -26,6 +30,10 @@ final class Backlog {
 
     boolean isCongested() {
         return bytes >= limit / 2;
+    }
+
+    boolean holdsBack() {
+        return isCongested() && !connection.link.isPeerCongested();
     }
 
     /** Memory for a payload that is to be added. Throws if the backlog is full. */
@@ -46,7 +54,7 @@ final class Backlog {
     Send of(Route route, long tag, MappedBuffer copy, int length) {
         Send send = sends.take();
         send.payload.of(copy, 0, length);
-        send.backlogCopy = copy;
+        send.copy = copy;
         return send.begin(route, tag);
     }
 
@@ -68,9 +76,12 @@ final class Backlog {
     /** Frees a send that has ended, one way or another. */
     void remove(Send send) {
         count(-(Frames.HEADER_CHARGE + send.length));
-        if (send.backlogCopy != null) {
-            engine.blocks.give(send.backlogCopy);
-            send.backlogCopy = null;
+        if (send.status() != Completion.Status.OK && !warned && !connection.link.isBroken()) {
+            warned = true;
+            System.getLogger("io.casement")
+                    .log(
+                            Level.WARNING,
+                            "Sends that a handler made were still in the backlog, and are lost: " + send.error());
         }
         CloseHelper.close(send.gift);
         sends.give(send);
@@ -92,7 +103,11 @@ final class Backlog {
     }
 
     private void count(long change) {
+        boolean wasCongested = isCongested();
         bytes += change;
+        if (isCongested() != wasCongested) {
+            connection.link.setCongested(!wasCongested);
+        }
         engine.roster.countBacklog(change);
     }
 }

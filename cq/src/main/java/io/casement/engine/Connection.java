@@ -1,8 +1,7 @@
 package io.casement.engine;
 
-import io.casement.shm.ring.Frame;
-
 import io.casement.shm.ring.CompletionRing;
+import io.casement.shm.ring.Frame;
 import io.casement.transport.Link;
 
 /** The engine's state for one link, from its adoption to its release. */
@@ -48,13 +47,17 @@ final class Connection implements CompletionRing.Handler {
 
     /** Whether there is something to do that no doorbell would announce. */
     boolean hasWork() {
-        return outbox.hasWork() || inflow.transfers.isFetching() || loans.hasUnsentReturns();
+        return outbox.hasWork() || inflow.transfers.hasWork() || loans.hasUnsentReturns();
     }
 
     /** Whether there is more to do than to read frames. */
     boolean needsFullRound() {
-        boolean windingDown = lost ? isSettled() : link.isEnded();
-        return !released && (windingDown || hasWork() || link.hasControl() || outbox.backlog.isCongested());
+        return !released && (needsAttention() || hasWork() || outbox.backlog.isCongested());
+    }
+
+    /** Whether something other than a frame has happened that the doorbell should have been rung for. */
+    boolean needsAttention() {
+        return link.hasControl() || (lost ? isSettled() : link.isEnded());
     }
 
     /** Reads and writes up to {@code budget} frames. Gives the amount of work done. */
@@ -89,7 +92,7 @@ final class Connection implements CompletionRing.Handler {
     }
 
     private int doPendingWork(int budget) {
-        return outbox.flush(budget) + inflow.transfers.fetch(budget) + loans.sendReturns();
+        return outbox.flush(budget) + inflow.transfers.doWork(budget) + loans.sendReturns();
     }
 
     private int windDown() {
@@ -113,6 +116,7 @@ final class Connection implements CompletionRing.Handler {
 
     private void lose() {
         lost = true;
+        link.stopReadingFrames();
         outbox.failAll();
         inflow.transfers.dropAll();
         engine.matcher.failReceivesFrom(route);

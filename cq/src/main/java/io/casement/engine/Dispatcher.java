@@ -131,7 +131,7 @@ final class Dispatcher {
                 && budget > 0
                 && route == connection.route
                 && !connection.telling.node.isLinked()
-                && !connection.outbox.backlog.isCongested();
+                && !connection.outbox.backlog.holdsBack();
     }
 
     /**
@@ -240,7 +240,7 @@ final class Dispatcher {
         }
         Arrival arrival = connection.route.arrivals.first(Inbox.ANY_TAG);
         if (arrival != null) {
-            return state.deferredInPoll != pollNumber && !connection.outbox.backlog.isCongested() && serve(arrival);
+            return state.deferredInPoll != pollNumber && !connection.outbox.backlog.holdsBack() && serve(arrival);
         }
         state.node.unlink();
         if (connection.isLost()) {
@@ -263,6 +263,9 @@ final class Dispatcher {
         } finally {
             if (consumed && !engine.isClosed()) {
                 connection.telling.servedInPoll = pollNumber;
+                if (message.isKept()) {
+                    arrival.gift = null;
+                }
                 engine.matcher.retire(arrival);
             }
         }

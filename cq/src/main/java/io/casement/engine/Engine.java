@@ -40,7 +40,9 @@ public final class Engine {
 
     /** Set once the call in progress has what it came for, so that later frames stay in their rings uncopied. */
     boolean satisfied;
-    /** The last thread to add to or send from a handler's backlog: the only one that may flush it on closing. */
+    /**
+     * The last thread to add to or send from a handler's backlog: while it lives, no other may flush that on closing.
+     */
     @Nullable
     Thread backlogThread;
 
@@ -209,7 +211,8 @@ public final class Engine {
     @SuppressWarnings("ReferenceEquality")
     void close() {
         try {
-            if (!closed && backlogThread == Thread.currentThread()) {
+            Thread user = backlogThread;
+            if (!closed && user != null && (user == Thread.currentThread() || !user.isAlive())) {
                 flushBacklogs();
             }
         } finally {
@@ -236,10 +239,11 @@ public final class Engine {
         if (closed) {
             return;
         }
+        // First, because a thread that sees this endpoint closed takes back buffers that peers may still be reading.
+        residence.file().announceClosing();
         closer = Thread.currentThread();
         closed = true;
         long unsent = roster.backlogBytes();
-        residence.file().announceClosing();
         doorbell.wake();
         List<AutoCloseable> parts = new ArrayList<>(List.of(background));
         parts.addAll(extensions.values());
@@ -247,7 +251,8 @@ public final class Engine {
         CloseHelper.closeAll(parts);
         if (unsent > 0) {
             throw new IllegalStateException("The endpoint " + name() + " closed with " + unsent
-                    + " bytes of its handlers' sends still in the backlog, because their peer was not taking them");
+                    + " bytes of its handlers' sends still in the backlog. Either their peer was not taking them, or it was"
+                    + " closed by another thread than the one that polls it, which cannot send them");
         }
     }
 }

@@ -5,7 +5,9 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -63,6 +65,19 @@ public final class Errands<K, T> {
                 return result;
             }
         }
+    }
+
+    /** Drops the finished errands that nobody can want any more, and passes on whatever they had fetched. */
+    public void discardIf(Predicate<K> unwanted, Consumer<T> disposal) {
+        errands.values().removeIf(errand -> {
+            boolean idle = !errand.running;
+            T result = errand.result;
+            boolean discard = unwanted.test(errand.key) && (idle || result != null || errand.failure != null);
+            if (discard && result != null) {
+                disposal.accept(result);
+            }
+            return discard;
+        });
     }
 
     boolean isRunning(K key) {

@@ -114,6 +114,10 @@ public final class HeapBuffer implements SharedBuffer {
         return offset;
     }
 
+    long address() {
+        return memory.addressOf(offset, length);
+    }
+
     Extent extent() {
         return requireNonNull(extent);
     }

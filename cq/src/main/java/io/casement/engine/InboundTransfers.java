@@ -7,6 +7,7 @@ import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
 import io.casement.transport.Link;
 import io.casement.util.Chain;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,12 +18,16 @@ final class InboundTransfers {
     /** What one unit of a progress call's budget allows a one-copy path to move. */
     private static final long FETCH_BYTES_PER_FRAME = 16 * 1024;
 
+    private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final int MAX_DOUBLINGS = 10;
+
     private final Connection connection;
     private final Engine engine;
     private final Link link;
     private final @Nullable Transfer[] slots = new Transfer[Link.TRANSFER_SLOTS];
     private final Chain<Transfer> fetching = new Chain<>();
     private int open;
+    private boolean withdrawalsUnseen;
 
     InboundTransfers(Connection connection) {
         this.connection = connection;
@@ -30,8 +35,8 @@ final class InboundTransfers {
         link = connection.link;
     }
 
-    boolean isFetching() {
-        return !fetching.isEmpty();
+    boolean hasWork() {
+        return !fetching.isEmpty() || withdrawalsUnseen;
     }
 
     boolean isEmpty() {
@@ -51,6 +56,7 @@ final class InboundTransfers {
         transfer.arrival = arrival;
         transfer.location = location;
         transfer.accepted = false;
+        transfer.restarts = 0;
         arrival.transfer = transfer;
         open++;
         // A withdrawal travels in the other ring, and can overtake its offer.
@@ -68,12 +74,22 @@ final class InboundTransfers {
 
     void onWithdrawn(long slot) {
         Transfer transfer = inUse(slot);
-        if (transfer != null) {
+        if (engine.dispatcher.isInHandler()) {
+            // Not now: the receive that this puts back could match the very message that is being handled.
+            withdrawalsUnseen = true;
+            engine.poller.activate(connection);
+        } else if (transfer != null) {
             transfer.dropIfWithdrawn();
         }
     }
 
-    int fetch(int budget) {
+    int doWork(int budget) {
+        if (withdrawalsUnseen) {
+            withdrawalsUnseen = false;
+            for (int slot = 0; slot < slots.length; slot++) {
+                onWithdrawn(slot);
+            }
+        }
         Transfer transfer = fetching.first();
         return transfer == null ? 0 : transfer.fetch(budget);
     }
@@ -110,6 +126,8 @@ final class InboundTransfers {
         /** Whether an acceptance is out and no chunk has answered it, so that a new receive needs no other. */
         private boolean accepted;
 
+        private int restarts;
+
         private Transfer(int slot) {
             this.slot = slot;
         }
@@ -120,6 +138,14 @@ final class InboundTransfers {
 
         long bytesReceived() {
             return bytesReceived;
+        }
+
+        /**
+         * How long the sender may stall once the receive's own time is up. It doubles whenever bytes had to be thrown
+         * away, so that a loop of short receives does get a message from a slow sender.
+         */
+        long patienceNanos() {
+            return bytesReceived == 0 ? STALL_NANOS : STALL_NANOS << Math.min(restarts, MAX_DOUBLINGS);
         }
 
         boolean dropIfWithdrawn() {
@@ -151,6 +177,7 @@ final class InboundTransfers {
         /** Stops filling whatever was being filled. */
         void detach() {
             if (receive != null) {
+                restarts += bytesReceived > 0 ? 1 : 0;
                 receive.transfer = null;
                 receive = null;
             }

@@ -5,13 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.casement.Completion;
 import io.casement.shm.wait.Deadline;
 import io.casement.util.Pool;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Brings receives and messages together. No posted receive ever accepts a message that is in the unexpected queue. */
 final class Matcher {
-    /** How long a large message that has begun may stall, once its receive's own time is up. */
-    private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     final PostedQueue posted = new PostedQueue();
     final Pool<ReservedMessage> reservations;
@@ -60,7 +57,7 @@ final class Matcher {
             boolean ended = engine.await(receive, deadline);
             for (long seen = -1; !ended && receive.transfer != null && receive.transfer.bytesReceived() != seen; ) {
                 seen = receive.transfer.bytesReceived();
-                ended = engine.await(receive, Deadline.afterNanos(STALL_NANOS));
+                ended = engine.await(receive, Deadline.afterNanos(receive.transfer.patienceNanos()));
             }
             return ended;
         } finally {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.casement.Message;
 import io.casement.SharedBuffer;
 import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.memory.Span;
 import java.lang.foreign.MemorySegment;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +70,19 @@ public final class PolledMessage extends Description implements Message {
 
     void close() {
         open = false;
+    }
+
+    boolean isKept() {
+        return kept;
+    }
+
+    /** Whether these bytes are part of the message that is being handled, and so will not outlast its handler. */
+    boolean holds(Span bytes) {
+        if (!open || (kept && gift != null)) {
+            return false;
+        }
+        long start = gift == null ? requireNonNull(payload).addressOffset() : gift.address();
+        return bytes.nativeAddress() >= start && bytes.nativeAddress() < start + length;
     }
 
     boolean isDeferred() {

@@ -232,9 +232,8 @@ final class Poller implements Idler.Sleeper {
 
     private void rescueIfMissed(Connection connection) {
         Link link = connection.link;
-        boolean needsAttention = connection.isLost() ? link.isReleasedByPeer() : link.hasInput() || link.isEnded();
-        if (needsAttention && connection.polling.hushed && !doorbell.isRung()) {
-            rescues += connection.isLost() ? 0 : 1;
+        if ((link.hasFrame() || connection.needsAttention()) && connection.polling.hushed && !doorbell.isRung()) {
+            rescues++;
             activate(connection);
             // Counts as a wake-up, so that the links are hushed again before the next sleep.
             doorbell.wake();

@@ -133,10 +133,7 @@ public final class Requests implements CompletionQueue {
 
     /** An operation from one of the pools, counted as a request. The caller must see that it ends. */
     <T extends Operation> T start(Pool<T> pool) {
-        if (outstanding == limit) {
-            throw new IllegalStateException(limit + " requests have been started and not collected, which is the"
-                    + " casement.request.limit. Collect some from the completion queue first");
-        }
+        requireRoom();
         T operation = pool.take();
         if (operation.index < 0) {
             operation.index = operations.size();
@@ -146,6 +143,14 @@ public final class Requests implements CompletionQueue {
 
         outstanding++;
         return operation;
+    }
+
+    void requireRoom() {
+        engine.requireOpen();
+        if (outstanding == limit) {
+            throw new IllegalStateException(limit + " requests have been started and not collected, which is the"
+                    + " casement.request.limit. Collect some from the completion queue first");
+        }
     }
 
     void onCompleted(Operation operation) {

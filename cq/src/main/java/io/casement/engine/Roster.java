@@ -31,19 +31,16 @@ final class Roster {
     @Nullable
     Connection connect(String name, long deadline) {
         Names.requireValid("peer", name);
-        Connection connection;
-        while ((connection = findAlive(name, true)) == null) {
-            if (attempts.await(name, deadline, engine::requireOpen) == null) {
+        for (boolean first = true; ; first = false) {
+            Connection connection = findAlive(name, true);
+            if (connection != null && awaitEstablished(connection.link, deadline)) {
+                return connection;
+            }
+            if ((!first && Deadline.hasPassed(deadline))
+                    || attempts.await(name, deadline, engine::requireOpen) == null) {
                 return null;
             }
         }
-        long patience = Math.min(deadline, Deadline.afterNanos(COURTESY_NANOS));
-        engine.beginWait();
-        boolean inTime = true;
-        while (inTime && !connection.link.isEstablished() && !connection.link.isEnded()) {
-            inTime = engine.pause(patience);
-        }
-        return connection;
     }
 
     @Nullable
@@ -87,6 +84,20 @@ final class Roster {
             work += all.get(i).catchUp();
         }
         return work;
+    }
+
+    /** False if the peer went without ever taking the link up. */
+    private boolean awaitEstablished(Link link, long deadline) {
+        long patience = Math.min(deadline, Deadline.afterNanos(COURTESY_NANOS));
+        engine.beginWait();
+        boolean inTime = true;
+        while (!link.isEstablished()) {
+            if (link.isEnded() || !inTime) {
+                return !link.isEnded();
+            }
+            inTime = engine.pause(patience);
+        }
+        return true;
     }
 
     private @Nullable Connection findAlive(String name, boolean askKernel) {

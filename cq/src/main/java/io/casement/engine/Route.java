@@ -102,14 +102,15 @@ public final class Route extends AbstractInbox implements Peer {
     public Envelope sendReceive(long sendTag, MemorySegment bytes, Inbox source, long receiveTag, MemorySegment into) {
         requireSendable(sendTag);
         engine.requireOutsideHandler();
-        ((AbstractInbox) source).requireCallable(receiveTag);
+        AbstractInbox inbox = (AbstractInbox) source;
+        inbox.requireCallable(receiveTag);
+        if (inbox.engine != engine) {
+            throw new IllegalArgumentException("The source " + source + " belongs to another endpoint than " + this);
+        }
         payload.of(bytes);
         outbox.submit(prepare(sendTag));
         try {
-            if (!send.pending) {
-                send.requireSuccess();
-            }
-            Envelope envelope = source.receive(receiveTag, into);
+            Envelope envelope = inbox.receiveUnlessFailing(receiveTag, into, send);
             await(send, Deadline.NEVER);
             return envelope;
         } finally {
@@ -358,8 +359,15 @@ public final class Route extends AbstractInbox implements Peer {
     private Send newRequest(long tag) {
         requireSendable(tag);
         payload.requireAccess(false);
+        engine.requests.requireRoom();
+        MappedBuffer copy = engine.dispatcher.message.holds(payload) ? outbox.backlog.reserve(payload.length()) : null;
+        if (copy != null) {
+            payload.copyTo(0, copy, copy.capacity());
+            payload.of(copy, 0, copy.capacity());
+        }
         Send request = engine.requests.start(engine.requests.sends);
         request.payload.of(payload);
+        request.copy = copy;
         return request.begin(this, tag);
     }
 

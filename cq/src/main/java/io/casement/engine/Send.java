@@ -15,11 +15,13 @@ final class Send extends Operation {
     /** The buffer that this hands over, in place of a payload. */
     @Nullable
     HeapBuffer gift;
-    /** The copy of the payload, if nobody is waiting for this send because a handler made it. */
+    /** A private copy of the payload, if a handler sent it and the original would not last. */
     @Nullable
-    MappedBuffer backlogCopy;
+    MappedBuffer copy;
 
+    /** Whether nobody is waiting for this, because a handler made it. */
     boolean backlogged;
+
     int slot = -1;
     int attempt;
     long bytesStreamed;
@@ -54,6 +56,10 @@ final class Send extends Operation {
     @Override
     void finish(Status outcome) {
         payload.clear();
+        if (copy != null) {
+            engine.blocks.give(copy);
+            copy = null;
+        }
         super.finish(outcome);
         if (backlogged) {
             route().connection.outbox.backlog.remove(this);

@@ -99,6 +99,11 @@ public abstract class Link {
     /** Asks the peer to ring for whatever it does next, or not to. Only a hint: it may have just missed the change. */
     public abstract void setQuiet(boolean quiet);
 
+    /** Tells the peer whether this side has so much waiting for it that it would rather not take more messages. */
+    public abstract void setCongested(boolean congested);
+
+    public abstract boolean isPeerCongested();
+
     /** Whether the peer's endpoint has this link too. */
     public abstract boolean isEstablished();
 
@@ -122,6 +127,9 @@ public abstract class Link {
 
     /** Ends the link because the peer wrote nonsense. Nothing more is read from it. */
     public abstract void fail(String reason);
+
+    /** Shows no more frames, such as one that the peer commits just after it was evicted. */
+    public abstract void stopReadingFrames();
 
     /** Gives up an ended link and its memory. Only the calls that ask how it ended may follow. */
     public abstract void release();

@@ -51,6 +51,7 @@ final class ShmLink extends Link {
     private volatile boolean peerDied;
 
     private boolean evicted;
+    private boolean reading = true;
     private @Nullable String fault;
 
     /** {@code peer} is null if it had gone before this side found the link. */
@@ -132,7 +133,7 @@ final class ShmLink extends Link {
     @Override
     public @Nullable Frame peek() {
         try {
-            return fault == null ? reader.peek() : null;
+            return reading ? reader.peek() : null;
         } catch (CorruptFileException e) {
             endWithFault(e);
             return null;
@@ -151,7 +152,7 @@ final class ShmLink extends Link {
 
     @Override
     public boolean hasFrame() {
-        return reader.hasRecord() && fault == null;
+        return reading && reader.hasRecord();
     }
 
     @Override
@@ -212,7 +213,7 @@ final class ShmLink extends Link {
         boolean copied = peerMemory.fetch(location, into, from, length);
         // A sender that closes has its buffer back without withdrawing, so that is checked after the bytes are read.
         VarHandle.acquireFence();
-        return copied && !isEnded();
+        return copied && !isEnded() && peer != null && !peer.isClosing();
     }
 
     @Override
@@ -228,6 +229,17 @@ final class ShmLink extends Link {
     @Override
     public void setQuiet(boolean quiet) {
         memory.changeBits(ownStatus, LinkLayout.QUIET, quiet ? LinkLayout.QUIET : 0);
+    }
+
+    @Override
+    public void setCongested(boolean congested) {
+        memory.changeBits(ownStatus, LinkLayout.CONGESTED, congested ? LinkLayout.CONGESTED : 0);
+        ringPeer();
+    }
+
+    @Override
+    public boolean isPeerCongested() {
+        return peerHas(LinkLayout.CONGESTED);
     }
 
     @Override
@@ -289,6 +301,11 @@ final class ShmLink extends Link {
     }
 
     @Override
+    public void stopReadingFrames() {
+        reading = false;
+    }
+
+    @Override
     public void release() {
         endedHere = true;
         onRelease.accept(this);
@@ -344,6 +361,7 @@ final class ShmLink extends Link {
     private void endWithFault(CorruptFileException cause) {
         if (fault == null) {
             fault = cause.getMessage();
+            reading = false;
             System.getLogger("io.casement").log(Level.WARNING, "Lost peer " + peerName() + ". " + fault);
             end();
         }

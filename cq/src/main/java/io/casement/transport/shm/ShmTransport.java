@@ -60,6 +60,10 @@ public final class ShmTransport implements Transport {
             }
             // Whatever its predecessors made comes first, and it may have made this very link itself.
             discover();
+            if (!other.isAlive()) {
+                // A link to it now would come after its successor's.
+                return false;
+            }
             long incarnation = other.incarnation();
             if (links.stream().anyMatch(link -> link.peerIncarnation() == incarnation && !link.isEnded())) {
                 return true;

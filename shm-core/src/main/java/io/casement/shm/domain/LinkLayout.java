@@ -39,6 +39,8 @@ public final class LinkLayout {
     public static final long CLOSED = 4;
     /** Status: this side has let go of the file, and of the other's heap. */
     public static final long RELEASED = 8;
+    /** Status: this side has so much waiting to be sent that it would rather not take more messages. */
+    public static final long CONGESTED = 16;
 
     public static final int BELL_SHIFT = 8;
 

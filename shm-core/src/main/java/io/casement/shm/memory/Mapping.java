@@ -14,7 +14,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -226,7 +225,8 @@ public final class Mapping implements AutoCloseable {
 
     /** Checks a range and gives its address, which is valid while this object is reachable. */
     public long addressOf(long offset, long size) {
-        return address + Objects.checkFromIndexSize(offset, size, length);
+        Span.requireWithin(offset, size, length);
+        return Raw.bounded(address + offset);
     }
 
     @SuppressWarnings("MustBeClosedChecker") // By close.

@@ -26,14 +26,14 @@ abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffe
 
     final Mapping mapping;
     final long mappingAddress;
-    
+
     long address;
     int capacity;
 
     ReadingBuffer(Mapping mapping) {
         this.mapping = mapping;
         mappingAddress = mapping.addressOf(0, 0);
-        
+
         address = mappingAddress;
     }
 
@@ -50,8 +50,8 @@ abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffe
 
     private IndexOutOfBoundsException refusal(int index, int length) {
         mapping.requireOpen();
-        return new IndexOutOfBoundsException(length + " bytes at index " + index + " lie outside a buffer of " + capacity
-                + (capacity == 0 ? ". A view is empty once its message or claim has ended" : ""));
+        return new IndexOutOfBoundsException(length + " bytes at index " + index + " lie outside a buffer of "
+                + capacity + (capacity == 0 ? ". A view is empty once its message or claim has ended" : ""));
     }
 
     /** Checks a range of this buffer and gives its offset in the mapping. */

@@ -7,7 +7,7 @@ import io.casement.shm.os.ProcessMemory;
 import io.casement.shm.raw.Raw;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
-import java.util.Objects;
+import java.nio.ByteBuffer;
 import org.agrona.BufferUtil;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ public final class Span {
     private long length;
 
     public Span of(MemorySegment memory, long from, long size) {
-        Objects.checkFromIndexSize(from, size, memory.byteSize());
+        requireWithin(from, size, memory.byteSize());
         return point(memory, null, null, from, size);
     }
 
@@ -39,10 +39,12 @@ public final class Span {
         if (buffer instanceof MappedBuffer mapped) {
             return point(Raw.ALL, null, mapped.mapping, mapped.addressOf(from, size), size);
         }
-        Objects.checkFromIndexSize(from, size, buffer.capacity());
+        requireWithin(from, size, buffer.capacity());
         byte[] bytes = buffer.byteArray();
         if (bytes == null) {
-            return point(Raw.ALL, null, buffer, buffer.addressOffset() + from, size);
+            // The wrapper may be pointed elsewhere before a request ends, so it is the memory's owner that is kept.
+            ByteBuffer backing = buffer.byteBuffer();
+            return point(Raw.ALL, null, backing == null ? buffer : backing, buffer.addressOffset() + from, size);
         }
         return point(MemorySegment.NULL, bytes, null, arrayIndex(buffer, from), size);
     }
@@ -179,7 +181,19 @@ public final class Span {
     }
 
     private long offsetOf(long from, long size) {
-        return offset + Objects.checkFromIndexSize(from, size, length);
+        requireWithin(from, size, length);
+        return offset + from;
+    }
+
+    // Spelled out, because the JIT does not always inline the three calls of Objects.checkFromIndexSize.
+    static void requireWithin(long from, long size, long bound) {
+        if ((from | size) < 0 || size > bound - from) {
+            throw outside(from, size, bound);
+        }
+    }
+
+    private static IndexOutOfBoundsException outside(long from, long size, long bound) {
+        return new IndexOutOfBoundsException(size + " bytes at offset " + from + " lie outside a buffer of " + bound);
     }
 
     @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"})

@@ -5,6 +5,7 @@ import static io.casement.tests.support.Payloads.buffer;
 import static io.casement.tests.support.Payloads.fill;
 import static io.casement.tests.support.Payloads.number;
 import static io.casement.tests.support.Payloads.receiveNumber;
+import static io.casement.tests.support.Sandbox.BRIEFLY;
 import static io.casement.tests.support.Sandbox.PATIENCE;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,6 +18,7 @@ import io.casement.Inbox;
 import io.casement.Peer;
 import io.casement.PeerLostException;
 import io.casement.SendStatus;
+import io.casement.SharedBuffer;
 import io.casement.tests.support.Child;
 import io.casement.tests.support.Contract;
 import io.casement.tests.support.Recorder;
@@ -154,6 +156,24 @@ class PeerLossTest extends Contract {
         box.open("other").connect("main", PATIENCE).send(1, number(0));
         assertThat(me.completions().await(first).source().name()).isEqualTo("other");
         assertThat(me.completions().test(second)).isNull();
+    }
+
+    @Test
+    void nothingComesFromAPeerAfterItsLoss() {
+        Endpoint me = box.open("me");
+        Endpoint other = box.open("other");
+        Peer toMe = other.connect("me", PATIENCE);
+        toMe.handOver(1, other.allocate(8));
+        SharedBuffer kept = me.reserve(1).keep();
+        Claim late = toMe.claim(2, 8);
+        me.connect("other", PATIENCE).close();
+        Recorder recorder = new Recorder();
+        recorder.pollUntil(me, 2);
+        late.commit();
+
+        assertThat(me.poll(recorder, 1, BRIEFLY)).isZero();
+        assertThat(recorder.events).containsExactly("+other", "-other");
+        kept.close();
     }
 
     @Test

@@ -22,12 +22,14 @@ import io.casement.tests.support.Contract;
 import io.casement.tests.support.Eventually;
 import io.casement.tests.support.Recorder;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -158,6 +160,67 @@ class PollTest extends Contract {
             Eventually.until(() -> server.poll(echo) >= 0 && deaf.tryProbe(1) != null);
             assertThat(receiveNumber(deaf, 1)).isEqualTo(i);
         }
+    }
+
+    @Test
+    void peersWhoseBacklogsAreBothHalfFullDoNotWaitForEachOther() {
+        List<Endpoint> both = Stream.of("a", "b")
+                .map(name -> box.open(name, settings -> settings.withQueueLimit(1 << 20)))
+                .toList();
+        for (int i = 0; i < 7; i++) {
+            both.get(0).connect("b", PATIENCE).send(0, number(i));
+            both.get(1).connect("a", PATIENCE).send(0, number(i));
+        }
+        AtomicInteger replies = new AtomicInteger();
+        MessageHandler handler = m -> {
+            if (m.tag() == 0) {
+                m.source().send(1, buffer(128 * 1024));
+            } else {
+                replies.incrementAndGet();
+            }
+        };
+        Eventually.until(() -> {
+            both.forEach(endpoint -> endpoint.poll(handler));
+            return replies.get() == 14;
+        });
+    }
+
+    @Test
+    void aSendStartedFromAMessageOutlastsTheHandler() {
+        Endpoint relay = box.open("relay");
+        Endpoint sink = box.open("sink");
+        Peer toSink = relay.connect("sink", PATIENCE);
+        Peer toRelay = box.open("source").connect("relay", PATIENCE);
+        long filler = fill(toSink, 0, 0);
+        for (long i = 0; i < 2 * filler; i++) {
+            toRelay.send(1, number(i));
+            assertThat(relay.poll(m -> toSink.startSend(1, m.buffer(), 0, 8), 1, PATIENCE))
+                    .isOne();
+        }
+        for (long i = 0; i < 2 * filler; i++) {
+            Eventually.until(() -> relay.progress() >= 0 && sink.tryProbe(1) != null);
+            assertThat(receiveNumber(sink, 1)).isEqualTo(i);
+        }
+    }
+
+    @Test
+    void aWithdrawalSeenInsideAHandlerDoesNotTakeItsMessage() {
+        Endpoint me = box.open("me");
+        Endpoint other = box.open("other");
+        Peer peer = other.connect("me", PATIENCE);
+        long receive = me.startReceive(1, buffer(LARGE));
+        long large = peer.startSend(1, MemorySegment.ofArray(new byte[LARGE]));
+        peer.send(1, number(7));
+        Eventually.get(() -> me.tryProbe(1));
+        assertThat(other.completions().cancel(large)).isTrue();
+
+        List<Long> seen = new ArrayList<>();
+        me.poll(m -> {
+            m.source().tryHandOver(2, me.allocate(8));
+            seen.add(m.buffer().getLong(0));
+        });
+        assertThat(seen.size() + (me.completions().test(receive) == null ? 0 : 1))
+                .isOne();
     }
 
     @Test

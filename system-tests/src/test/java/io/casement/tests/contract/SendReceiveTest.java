@@ -234,6 +234,22 @@ class SendReceiveTest extends Contract {
     }
 
     @Test
+    void aLoopOfShortReceivesGetsAMessageFromASlowSender() throws Exception {
+        Child sender = box.spawn("sender", me -> {
+            Peer peer = me.connect("main", PATIENCE);
+            long send = peer.startSend(1, MemorySegment.ofArray(new byte[12 * peer.maxInlineLength()]));
+            while (me.completions().test(send) == null) {
+                Thread.sleep(60);
+            }
+        });
+        Endpoint me = box.open("main");
+        assertThat(Eventually.get(() -> me.receive(1, buffer(LARGE), Duration.ofMillis(1)))
+                        .tag())
+                .isOne();
+        sender.awaitSuccess();
+    }
+
+    @Test
     void aLargeMessageWhoseSenderStallsIsPutBackWhole() throws Exception {
         Child sender = box.spawn("sender", me -> {
             Peer peer = me.connect("main", PATIENCE);

@@ -39,15 +39,10 @@ final class Atomics {
     }
 
     long getAndAccumulate(long offset, Arithmetic arithmetic, long operand) {
-        long at = WindowLayout.DATA + offset;
-        int bytes = arithmetic.size();
         gate.enterSingle();
-        long seen = load(at, bytes);
-        for (long witness; (witness = exchange(at, bytes, seen, arithmetic.combine(seen, operand))) != seen; ) {
-            seen = witness;
-        }
+        long previous = update(WindowLayout.DATA + offset, arithmetic, operand);
         gate.leaveSingle();
-        return seen;
+        return previous;
     }
 
     /** Accumulates a run of elements, first copying their old values to {@code into} unless that is null. */
@@ -61,18 +56,24 @@ final class Atomics {
             long length) {
         Arithmetic arithmetic = kernel.arithmetic();
         if (length <= (long) MAX_SINGLES * arithmetic.size()) {
-            for (long i = 0; i < length; i += arithmetic.size()) {
-                long previous = getAndAccumulate(offset + i, arithmetic, arithmetic.load(source, sourceOffset + i));
-                if (into != null) {
-                    arithmetic.store(into, intoOffset + i, previous);
+            gate.enterSingle();
+            try {
+                for (long i = 0; i < length; i += arithmetic.size()) {
+                    long operand = arithmetic.load(source, sourceOffset + i);
+                    long previous = update(WindowLayout.DATA + offset + i, arithmetic, operand);
+                    if (into != null) {
+                        arithmetic.store(into, intoOffset + i, previous);
+                    }
                 }
+            } finally {
+                gate.leaveSingle();
             }
             return;
         }
         MemorySegment target = data();
         for (long done = 0; done < length; done += CHUNK_BYTES) {
             long chunk = Math.min(CHUNK_BYTES, length - done);
-            gate.enterBulk();
+            gate.enterBulk(done);
             try {
                 if (into != null) {
                     MemorySegment.copy(target, offset + done, into, intoOffset + done, chunk);
@@ -82,6 +83,15 @@ final class Atomics {
                 gate.leaveBulk();
             }
         }
+    }
+
+    private long update(long at, Arithmetic arithmetic, long operand) {
+        int bytes = arithmetic.size();
+        long seen = load(at, bytes);
+        for (long witness; (witness = exchange(at, bytes, seen, arithmetic.combine(seen, operand))) != seen; ) {
+            seen = witness;
+        }
+        return seen;
     }
 
     private MemorySegment data() {

@@ -1,5 +1,7 @@
 package io.casement.window.local;
 
+import io.casement.WaitInterruptedException;
+import io.casement.WaitTimeoutException;
 import io.casement.shm.memory.Mapping;
 
 /**
@@ -42,7 +44,33 @@ final class Gate {
         memory.putLongRelease(flag, 0);
     }
 
-    void enterBulk() {
+    /**
+     * An operation that has already changed some bytes goes on through an interrupt, and owns up to them on a timeout.
+     */
+    void enterBulk(long bytesDone) {
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    take();
+                    return;
+                } catch (WaitInterruptedException e) {
+                    if (bytesDone == 0) {
+                        throw e;
+                    }
+                    interrupted |= Thread.interrupted();
+                }
+            }
+        } catch (WaitTimeoutException e) {
+            throw new WaitTimeoutException(e.getMessage() + ". The first " + bytesDone + " bytes had been applied");
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void take() {
         long mine = (long) origins.id << Integer.SIZE | Integer.toUnsignedLong(++entries);
         stall.begin(window.timeoutNanos(), false);
         for (long holder; (holder = memory.compareAndExchangeLong(WindowLayout.GATE, 0, mine)) != 0; ) {

@@ -24,7 +24,7 @@ public final class Windows implements AutoCloseable {
 
     private final Errands<Wanted, LocalWindow> attachments;
 
-    private record Wanted(String owner, long incarnation, String name) {}
+    private record Wanted(Peer owner, String name) {}
 
     private Windows(Engine engine) {
         this.engine = engine;
@@ -49,9 +49,8 @@ public final class Windows implements AutoCloseable {
     }
 
     public LocalWindow attach(Peer owner, String name, Duration timeout) {
-        Names.requireValid("window", name);
         long deadline = Deadline.after(timeout);
-        Wanted wanted = new Wanted(owner.name(), Engine.incarnationOf(owner), name);
+        Wanted wanted = want(owner, name);
         while (true) {
             LocalWindow window = attachments.await(wanted, deadline, () -> Engine.requireAlive(owner));
             if (window == null) {
@@ -65,8 +64,7 @@ public final class Windows implements AutoCloseable {
     }
 
     public @Nullable LocalWindow tryAttach(Peer owner, String name) {
-        Names.requireValid("window", name);
-        Wanted wanted = new Wanted(owner.name(), Engine.incarnationOf(owner), name);
+        Wanted wanted = want(owner, name);
         LocalWindow window = owner.isAlive() ? attachments.poll(wanted) : null;
         return window != null && isFresh(window) ? window : null;
     }
@@ -78,6 +76,11 @@ public final class Windows implements AutoCloseable {
 
     void forget(LocalWindow window) {
         open.remove(window);
+    }
+
+    private Wanted want(Peer owner, String name) {
+        attachments.discardIf(wanted -> !wanted.owner.isAlive(), LocalWindow::close);
+        return new Wanted(owner, Names.requireValid("window", name));
     }
 
     private void requireUnused(String name) {
@@ -98,8 +101,10 @@ public final class Windows implements AutoCloseable {
     }
 
     private @Nullable LocalWindow attachNow(Wanted wanted) {
-        WindowFile file = WindowFile.attach(engine.residence().domain(), wanted.owner, wanted.incarnation, wanted.name);
-        return file == null ? null : adopt(wanted.owner, wanted.name, file);
+        String owner = wanted.owner.name();
+        long incarnation = Engine.incarnationOf(wanted.owner);
+        WindowFile file = WindowFile.attach(engine.residence().domain(), owner, incarnation, wanted.name);
+        return file == null ? null : adopt(owner, wanted.name, file);
     }
 
     private LocalWindow adopt(String owner, String name, WindowFile file) {
