@@ -11,6 +11,8 @@ public sealed interface Completion extends Envelope permits Operation {
     int RECEIVE = 2;
     /** Flag: the message carried immediate data. */
     int DATA = 4;
+    /** Flag: the request was a collective. */
+    int COLLECTIVE = 8;
 
     /** How a request ended. */
     enum Status {

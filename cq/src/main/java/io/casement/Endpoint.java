@@ -2,6 +2,8 @@ package io.casement;
 
 import io.casement.engine.LocalEndpoint;
 import java.time.Duration;
+import java.util.function.Consumer;
+import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,6 +73,12 @@ public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpo
 
     /** The one queue in which all of this endpoint's requests complete. */
     CompletionQueue completions();
+
+    /**
+     * This endpoint as a step of an Agrona duty cycle. Each {@code doWork} polls for messages and then for completions,
+     * and never waits. The agent's thread becomes the endpoint's, and closing the agent closes the endpoint.
+     */
+    Agent asAgent(MessageHandler messages, Consumer<Completion> completions);
 
     /**
      * Takes a buffer from this endpoint's shared heap. Its contents are undefined. If the heap is full while peers hold

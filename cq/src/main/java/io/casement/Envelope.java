@@ -7,6 +7,9 @@ public sealed interface Envelope permits Message, Reservation, Completion, Descr
     /** The sender, on which to reply. */
     Peer source();
 
+    /** The sender's rank in the group that the message came through, or {@link Group#NO_RANK}. */
+    int rank();
+
     long tag();
 
     /** The length of the message in bytes. */

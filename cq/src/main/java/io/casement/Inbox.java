@@ -7,13 +7,13 @@ import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Somewhere to receive from: one {@link Peer}, or any source of an {@link Endpoint}.
+ * Somewhere to receive from: one {@link Peer}, or any source of an {@link Endpoint} or a {@link Group}.
  *
  * <p>Matching is MPI's. Two messages from one sender that fit one receive match in the order sent, and two receives
  * that fit one message match in the order made. A returned {@link Envelope} lasts until the next receive or probe on
  * the same object. None of these calls may be made from a {@link MessageHandler}.
  */
-public sealed interface Inbox permits Endpoint, Peer, AbstractInbox {
+public sealed interface Inbox permits Endpoint, Peer, Group, AbstractInbox {
     /** Matches every tag. */
     long ANY_TAG = -1;
 

@@ -15,7 +15,7 @@ import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving calls, for one source of a context or for any. */
-public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoint, Route {
+public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoint, LocalGroup, Route {
     /** A few microseconds, for which the other links are left alone. */
     private static final int CALM_SPINS = 128;
 
@@ -98,6 +98,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
 
     final void requireCallable(long tag) {
         engine.requireOutsideHandler();
+        context.requireOpen();
         if (tag < ANY_TAG) {
             throw new IllegalArgumentException("The tag " + tag + " is negative. Use a tag of 0 or more, or ANY_TAG");
         }
@@ -143,17 +144,17 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     private boolean receiveCalmly(long tag, int spins) {
         Route source = wantedSource();
         Poller poller = engine.poller;
-        if (UnexpectedQueue.find(context, source, tag) != null) {
+        if (UnexpectedQueue.find(context, source, tag) != null || (source != null && source.isBarred())) {
             return false;
         }
         for (int left = spins; left > 0 && poller.isCalm(); left--) {
-            if (source != null) {
-                Frame frame = source.connection.link.peek();
-                if (frame != null) {
-                    return take(source, frame, tag);
-                }
-            } else if (poller.nextWithFrame() instanceof Connection connection) {
-                boolean taken = take(connection.route, connection.frame, tag);
+            Connection connection = source == null ? poller.nextWithFrame() : null;
+            if (source != null && source.connection.link.peek() != null) {
+                return take(source, source.connection.frame, tag);
+            }
+            if (connection != null) {
+                Route from = context.id == 0 ? connection.route : connection.routeFor(context.id);
+                boolean taken = from != null && take(from, connection.frame, tag);
                 if (!taken) {
                     poller.keepTurn();
                 }
@@ -171,7 +172,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
         boolean wanted = frame.type() == (context.id << Frames.CONTEXT_SHIFT | Frames.INLINE)
                 && (found == tag || tag == ANY_TAG)
                 && found >= 0;
-        if (!wanted || from.context != context || length > receive.into.length()) {
+        if (!wanted || length > receive.into.length()) {
             return false;
         }
         receive.into.copyFrom(payload, 0, length);
@@ -229,8 +230,9 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
         while (true) {
             int work = look(tag);
             Arrival arrival = engine.matcher.find(context, source, tag);
-            if (arrival == null && source != null && source.isGone()) {
-                throw source.lost();
+            Route obstacle = arrival == null ? context.obstacleTo(source) : null;
+            if (obstacle != null) {
+                throw obstacle.lost();
             }
             if (arrival != null || !engine.idle(work, deadline)) {
                 return arrival;

@@ -1,8 +1,13 @@
 package io.casement.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.casement.shm.ring.CompletionRing;
 import io.casement.shm.ring.Frame;
 import io.casement.transport.Link;
+import java.util.List;
+import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The engine's state for one link, from its adoption to its release. */
 final class Connection implements CompletionRing.Handler {
@@ -20,6 +25,9 @@ final class Connection implements CompletionRing.Handler {
     final Poller.State polling = new Poller.State();
     final Dispatcher.State telling;
 
+    /** The peer in every other context that it shares with this endpoint, by this endpoint's id. */
+    private final Int2ObjectHashMap<Route> routes = new Int2ObjectHashMap<>();
+
     private boolean lost;
     private boolean released;
 
@@ -34,6 +42,23 @@ final class Connection implements CompletionRing.Handler {
         inflow = new Inflow(this);
         claim = new OpenClaim(this);
         route = new Route(this, engine.endpointContext);
+    }
+
+    /** Null if there is no such context here, or this peer is not in it. */
+    @Nullable
+    Route routeFor(int contextId) {
+        if (contextId == engine.groups.introductions.id && !routes.containsKey(contextId)) {
+            addRoute(new Route(this, engine.groups.introductions));
+        }
+        return contextId == 0 ? route : routes.get(contextId);
+    }
+
+    void addRoute(Route added) {
+        routes.put(added.context.id, added);
+    }
+
+    Route removeRoute(int contextId) {
+        return requireNonNull(routes.remove(contextId));
     }
 
     /** Whether the link has ended and everything in it has been read. */
@@ -119,7 +144,14 @@ final class Connection implements CompletionRing.Handler {
         link.stopReadingFrames();
         outbox.failAll();
         inflow.transfers.dropAll();
-        engine.matcher.failReceivesFrom(route);
+        engine.matcher.failHopelessReceives(route.context, route);
+        for (Route other : List.copyOf(routes.values())) {
+            if (other.context.group == null) {
+                engine.matcher.failHopelessReceives(other.context, other);
+            } else if (Frames.laneOf(other.context.id) == 0) {
+                other.context.group.onGone(other);
+            }
+        }
         engine.dispatcher.noticeLoss(this);
     }
 }

@@ -3,6 +3,7 @@ package io.casement.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.Envelope;
+import io.casement.Group;
 import io.casement.MessageTooLongException;
 import io.casement.Peer;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,11 @@ public abstract sealed class Description implements Envelope
             throw new IllegalStateException("This request ended with no one peer concerned");
         }
         return route;
+    }
+
+    @Override
+    public final int rank() {
+        return route == null ? Group.NO_RANK : route.rank;
     }
 
     @Override

@@ -29,7 +29,7 @@ public final class Engine {
 
     final Settings settings;
     final BlockPool blocks = new BlockPool();
-    final Context endpointContext = new Context(0);
+    final Context endpointContext = new Context(0, null);
     final Background background;
     final Heap heap;
     final Poller poller;
@@ -37,6 +37,7 @@ public final class Engine {
     final Dispatcher dispatcher;
     final Requests requests;
     final Roster roster;
+    final Groups groups;
 
     /** Set once the call in progress has what it came for, so that later frames stay in their rings uncopied. */
     boolean satisfied;
@@ -52,6 +53,7 @@ public final class Engine {
     private final Idler idler;
     private final int progressLimit;
     private final Map<Class<?>, AutoCloseable> extensions = new HashMap<>();
+    private long workDone;
     private volatile boolean closed;
     private @Nullable Thread closer;
 
@@ -71,6 +73,7 @@ public final class Engine {
         dispatcher = new Dispatcher(this);
         requests = new Requests(this);
         roster = new Roster(this, transport);
+        groups = new Groups(this);
         try {
             background.start(settings.threadFactory(), transport::tend);
         } catch (RuntimeException e) {
@@ -164,7 +167,14 @@ public final class Engine {
 
     int pollLinks() {
         satisfied = false;
-        return poller.poll(progressLimit);
+        int work = poller.poll(progressLimit) + groups.advance();
+        workDone += work;
+        return work;
+    }
+
+    /** A running total over all full rounds of progress. */
+    long workDone() {
+        return workDone;
     }
 
     int progressLimit() {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * retried for as long as it is still being asked for, and its result is kept until it is collected.
  */
 public final class Errands<K, T> {
-    private static final long INTEREST_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long INTEREST_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final Engine engine;
     private final Function<K, @Nullable T> attempt;

@@ -1,5 +1,6 @@
 package io.casement.engine;
 
+import io.casement.shm.ring.HeaderRingLayout;
 import io.casement.transport.Link;
 
 /**
@@ -13,6 +14,7 @@ import io.casement.transport.Link;
  * OFFER    tag                    length, immediate data, transfer slot, location: 8 bytes each
  * GIFT     tag                    length, offset in a heap, 1 if that heap is the receiver's own: 8 bytes each
  * CHUNK    attempt &lt;&lt; 32 | slot   the next bytes of an accepted transfer
+ * NOTICE   see Membership         none
  *
  * control          word                   meaning
  * ACCEPT           attempt &lt;&lt; 32 | slot   send this transfer in chunks, from its start
@@ -27,9 +29,11 @@ final class Frames {
     static final int OFFER = 2;
     static final int GIFT = 3;
     static final int CHUNK = 4;
+    static final int NOTICE = 5;
     static final int KIND_MASK = 7;
     static final int HAS_DATA = 8;
     static final int CONTEXT_SHIFT = 4;
+    static final int MAX_CONTEXT = HeaderRingLayout.MAX_TYPE >>> CONTEXT_SHIFT;
 
     static final int LENGTH = 0;
     static final int OFFER_DATA = 8;

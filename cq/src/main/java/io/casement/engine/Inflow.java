@@ -3,6 +3,7 @@ package io.casement.engine;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.ring.Frame;
 import io.casement.transport.Link;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one link's frames, and takes each where it belongs. Everything in a frame is checked, since a peer wrote it.
@@ -14,6 +15,7 @@ final class Inflow {
     private final Engine engine;
     private final Link link;
     private final Account[] accounts;
+    private final @Nullable Route[] bins = new Route[Frames.LANES];
 
     Inflow(Connection connection) {
         this.connection = connection;
@@ -87,16 +89,44 @@ final class Inflow {
             link.consume();
             return true;
         }
-        if (frame.word() < 0 || frame.type() >>> Frames.CONTEXT_SHIFT != 0) {
+        if (frame.word() < 0) {
             return reject(frame);
         }
-        Route route = connection.route;
+        int contextId = frame.type() >>> Frames.CONTEXT_SHIFT;
+        Route route = connection.routeFor(contextId);
+        if (route == null) {
+            route = binFor(Frames.laneOf(contextId));
+        }
         return switch (kind) {
+            case Frames.NOTICE -> takeNotice(route, frame);
             case Frames.INLINE -> takeInlineWithTrailer(route, frame);
             case Frames.OFFER -> takeOffer(route, frame);
             case Frames.GIFT -> takeGift(route, frame);
             default -> reject(frame);
         };
+    }
+
+    /**
+     * A closed context, which takes the frames of any group that this endpoint has left and gives their credit back.
+     */
+    private Route binFor(int lane) {
+        Route bin = bins[lane];
+        if (bin == null) {
+            Context closed = new Context(lane, null);
+            closed.closed = true;
+            bin = new Route(connection, closed);
+            bins[lane] = bin;
+        }
+        return bin;
+    }
+
+    private boolean takeNotice(Route route, Frame frame) {
+        long word = frame.word();
+        link.consume();
+        if (route.context.group != null) {
+            route.context.group.onNotice(route, word);
+        }
+        return true;
     }
 
     private boolean takeInlineWithTrailer(Route route, Frame frame) {

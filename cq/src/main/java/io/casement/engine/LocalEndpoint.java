@@ -2,6 +2,7 @@ package io.casement.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.casement.Completion;
 import io.casement.CompletionQueue;
 import io.casement.Endpoint;
 import io.casement.MessageHandler;
@@ -11,6 +12,8 @@ import io.casement.SharedBuffer;
 import io.casement.WaitTimeoutException;
 import io.casement.shm.wait.Deadline;
 import java.time.Duration;
+import java.util.function.Consumer;
+import org.agrona.concurrent.Agent;
 import org.jspecify.annotations.Nullable;
 
 /** The public face of an {@link Engine}. */
@@ -74,6 +77,11 @@ public final class LocalEndpoint extends AbstractInbox implements Endpoint {
     @Override
     public CompletionQueue completions() {
         return engine.requests;
+    }
+
+    @Override
+    public Agent asAgent(MessageHandler messages, Consumer<Completion> completions) {
+        return new EndpointAgent(this, messages, completions);
     }
 
     @Override

@@ -3,6 +3,7 @@ package io.casement.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.Completion;
+import io.casement.Inbox;
 import io.casement.shm.wait.Deadline;
 import io.casement.util.Pool;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +30,7 @@ final class Matcher {
         while (arrival != null && arrival.transfer != null && arrival.transfer.dropIfWithdrawn()) {
             arrival = UnexpectedQueue.find(context, source, tag);
         }
-        return arrival;
+        return arrival == null && source != null && source.isNobody() ? emptyMessage(source, tag) : arrival;
     }
 
     void post(Receive receive) {
@@ -41,10 +42,13 @@ final class Matcher {
     void repost(Receive receive) {
         Route source = receive.wantedSource;
         Arrival arrival = find(receive.wantedContext, source, receive.wantedTag);
+        Route obstacle = receive.wantedContext.obstacleTo(source);
         if (arrival != null) {
             deliver(arrival, receive);
-        } else if (source != null && source.isGone()) {
-            receive.endEmpty(Completion.Status.PEER_LOST, source);
+        } else if (receive.wantedContext.closed) {
+            receive.endEmpty(Completion.Status.CANCELLED, source);
+        } else if (obstacle != null) {
+            receive.endEmpty(Completion.Status.PEER_LOST, obstacle);
         } else {
             posted.add(receive);
             engine.poller.disturb();
@@ -106,8 +110,12 @@ final class Matcher {
 
     /** Queues a message that no posted receive accepts. */
     void queue(Arrival arrival) {
-        UnexpectedQueue.add(arrival);
-        engine.dispatcher.noticeMessage(arrival.route());
+        if (arrival.route().context.closed) {
+            retire(arrival);
+        } else {
+            UnexpectedQueue.add(arrival);
+            engine.dispatcher.noticeMessage(arrival.route());
+        }
     }
 
     /** Gives a message to a receive. False if that failed the receive and left the message where it was. */
@@ -148,10 +156,34 @@ final class Matcher {
         arrivals.give(arrival);
     }
 
-    void failReceivesFrom(Route route) {
-        for (Receive receive : posted.waitingFor(route.context, route)) {
-            posted.remove(receive);
-            receive.endEmpty(Completion.Status.PEER_LOST, route);
+    /** Fails the receives from one source, or from any if that is null, if a loss has left them nothing to wait for. */
+    void failHopelessReceives(Context context, @Nullable Route source) {
+        Route obstacle = context.obstacleTo(source);
+        if (obstacle != null) {
+            for (Receive receive : posted.waitingFor(context, source)) {
+                posted.remove(receive);
+                receive.endEmpty(Completion.Status.PEER_LOST, obstacle);
+            }
         }
+    }
+
+    void cancelReceives(Context context, @Nullable Route source) {
+        posted.waitingFor(context, source).forEach(this::abandon);
+    }
+
+    void discardArrivals(Route from) {
+        for (Arrival arrival; (arrival = from.arrivals.first(Inbox.ANY_TAG)) != null; ) {
+            retire(arrival);
+        }
+    }
+
+    /** What the no-op rank always has waiting. */
+    private Arrival emptyMessage(Route nobody, long tag) {
+        discardArrivals(nobody);
+        Arrival arrival = newArrival(0);
+        arrival.describe(nobody, Math.max(tag, 0), 0);
+        arrival.copy = engine.blocks.take(0);
+        queue(arrival);
+        return arrival;
     }
 }

@@ -6,6 +6,9 @@ import io.casement.shm.memory.Span;
 import io.casement.transport.Link;
 import io.casement.util.Chain;
 import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.List;
+import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one link's messages, each lane in the order sent and within the credit that the peer has given. */
@@ -59,7 +62,7 @@ final class Outbox {
     @Nullable
     MappedBuffer tryClaim(Route route, int length) {
         Lane lane = route.lane;
-        return lane.queue.isEmpty() && hasCredit(lane, length) ? link.tryClaim(length) : null;
+        return !route.isBarred() && lane.queue.isEmpty() && hasCredit(lane, length) ? link.tryClaim(length) : null;
     }
 
     void commit(Route route, long tag, int length) {
@@ -81,9 +84,13 @@ final class Outbox {
 
     /** Sends now if it can, and otherwise in its turn. Any failure ends the operation and is not thrown. */
     void submit(Send send) {
-        if (link.isEnded()) {
-            send.failForLossOf(send.route());
-        } else if (!send.route().lane.queue.isEmpty() || !tryStart(send)) {
+        Route route = send.route();
+        if (route.isNobody()) {
+            CloseHelper.close(send.gift);
+            send.finish(Completion.Status.OK);
+        } else if (link.isEnded() || (route.isBarred() && !send.isNotice)) {
+            send.failForLossOf(route.culprit());
+        } else if (!route.lane.queue.isEmpty() || connection.claim.isOpen() || !tryStart(send)) {
             send.route().lane.queue.add(send.node);
             queued++;
             queuedBytes += send.length;
@@ -113,15 +120,24 @@ final class Outbox {
             return false;
         }
         dequeue(send);
-        send.finish(status);
+        if (status == Completion.Status.PEER_LOST) {
+            send.failForLossOf(send.route().culprit());
+        } else {
+            send.finish(status);
+        }
         return true;
     }
 
     void failAll() {
-        transfers.open().forEach(send -> abandon(send, Completion.Status.PEER_LOST));
-        for (Lane lane : lanes) {
-            lane.queue.toList().forEach(send -> abandon(send, Completion.Status.PEER_LOST));
-        }
+        unfinished().forEach(send -> abandon(send, Completion.Status.PEER_LOST));
+    }
+
+    /** Fails the messages to one route that have not got there. */
+    @SuppressWarnings("ReferenceEquality")
+    void failAll(Route route) {
+        unfinished().stream()
+                .filter(send -> send.route == route && !send.isNotice)
+                .forEach(send -> abandon(send, Completion.Status.PEER_LOST));
     }
 
     void onCredit(int lane, long cleared) {
@@ -145,8 +161,19 @@ final class Outbox {
         }
     }
 
+    private List<Send> unfinished() {
+        List<Send> sends = new ArrayList<>(transfers.open());
+        for (Lane lane : lanes) {
+            sends.addAll(lane.queue.toList());
+        }
+        return sends;
+    }
+
     /** Writes a send's first frame, which for all but a transfer ends it. False if it must wait. */
     private boolean tryStart(Send send) {
+        if (send.isNotice) {
+            return tryNotify(send);
+        }
         if (send.gift != null) {
             return tryGive(send, send.gift);
         }
@@ -170,6 +197,16 @@ final class Outbox {
             room.putLong(length, send.data);
         }
         publish(send, Frames.INLINE, frameLength, length);
+        send.finish(Completion.Status.OK);
+        return true;
+    }
+
+    private boolean tryNotify(Send send) {
+        if (link.tryClaim(0) == null) {
+            return false;
+        }
+        link.commit(send.route().frameType(Frames.NOTICE), send.tag, 0);
+        dequeue(send);
         send.finish(Completion.Status.OK);
         return true;
     }

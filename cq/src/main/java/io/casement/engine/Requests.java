@@ -26,6 +26,7 @@ public final class Requests implements CompletionQueue {
 
     final Pool<Send> sends;
     final Pool<Receive> receives;
+    final Pool<Collective> collectives;
 
     private final Engine engine;
     private final int limit;
@@ -43,6 +44,7 @@ public final class Requests implements CompletionQueue {
         limit = engine.settings.requestLimit();
         sends = new Pool<>(() -> new Send(engine));
         receives = new Pool<>(() -> new Receive(engine, false));
+        collectives = new Pool<>(() -> new Collective(engine));
     }
 
     @Override
@@ -77,6 +79,10 @@ public final class Requests implements CompletionQueue {
         do {
             work = engine.progress();
         } while (completed.isEmpty() && engine.idle(work, deadline));
+        return collectReady(handler, entryLimit);
+    }
+
+    int collectReady(Consumer<Completion> handler, int entryLimit) {
         int count = 0;
         for (Operation next; count < entryLimit && (next = completed.first()) != null; count++) {
             handler.accept(collect(next));

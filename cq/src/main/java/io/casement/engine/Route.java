@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.casement.Claim;
 import io.casement.Completion;
 import io.casement.Envelope;
+import io.casement.Group;
 import io.casement.Inbox;
 import io.casement.Peer;
 import io.casement.PeerLostException;
@@ -27,32 +28,54 @@ public final class Route extends AbstractInbox implements Peer {
     final TagIndex<Receive> posted = new TagIndex<>();
     final TagIndex<Arrival> arrivals = new TagIndex<>();
 
+    int rank = Group.NO_RANK;
+
     private final Outbox outbox;
     private final OpenClaim claim;
     /** Serves every blocking send, and its span every send. */
     private final Send send;
 
     private final Span payload;
+    /** The peer's own id for this context. */
+    private int remoteContext;
+    /** Keeps sends off the quick paths: this is nobody, or a group that is closed, broken or without this peer. */
+    private boolean barred;
+
+    private boolean nobody;
+    private boolean left;
 
     Route(Connection connection, Context context) {
+        this(connection, context, connection.claim);
+    }
+
+    private Route(Connection connection, Context context, OpenClaim claim) {
         super(connection.engine, context);
         this.connection = connection;
         outbox = connection.outbox;
-        claim = connection.claim;
+        this.claim = claim;
         lane = outbox.lane(Frames.laneOf(context.id));
         account = connection.inflow.account(Frames.laneOf(context.id));
         send = new Send(engine);
         payload = send.payload;
+        remoteContext = context.id;
+    }
+
+    /** The peer of {@link Group#NO_RANK}. It borrows a connection, on which it never writes. */
+    static Route toNobody(Connection self) {
+        Route route = new Route(self, new Context(0, null), new OpenClaim(self));
+        route.nobody = true;
+        route.barred = true;
+        return route;
     }
 
     @Override
     public String name() {
-        return connection.link.peerName();
+        return nobody ? "nobody" : connection.link.peerName();
     }
 
     @Override
     public boolean isAlive() {
-        return !connection.link.isEnded();
+        return !connection.link.isEnded() && !left;
     }
 
     @Override
@@ -149,7 +172,7 @@ public final class Route extends AbstractInbox implements Peer {
         requireSendable(tag);
         requireInline(length);
         boolean claimed = claimRing(tag, (int) length) || (connection.catchUp() > 0 && claimRing(tag, (int) length));
-        return claimed ? SendStatus.OK : refusal();
+        return claimed || (nobody && claimAside(tag, (int) length)) ? SendStatus.OK : refusal();
     }
 
     @Override
@@ -224,7 +247,9 @@ public final class Route extends AbstractInbox implements Peer {
 
     @Override
     public void close() {
-        connection.link.end();
+        if (!nobody) {
+            connection.link.end();
+        }
     }
 
     @Override
@@ -238,17 +263,54 @@ public final class Route extends AbstractInbox implements Peer {
     }
 
     int frameType(int kind) {
-        return kind;
+        return remoteContext << Frames.CONTEXT_SHIFT | kind;
+    }
+
+    void admit(int memberRank, int remoteContextId) {
+        if (remoteContextId < 2 || remoteContextId > Frames.MAX_CONTEXT) {
+            connection.link.fail("its writer gave the context id " + remoteContextId);
+        }
+        rank = memberRank;
+        remoteContext = remoteContextId;
+    }
+
+    void bar() {
+        barred = true;
+    }
+
+    void markLeft() {
+        left = true;
+    }
+
+    boolean isBarred() {
+        return barred;
+    }
+
+    boolean isNobody() {
+        return nobody;
+    }
+
+    boolean hasLeft() {
+        return left;
     }
 
     /** Whether nothing more can arrive from this peer. */
     boolean isGone() {
-        return connection.isLost();
+        return connection.isLost() || left;
+    }
+
+    /** Whose loss it is that stops a send to this peer. */
+    Route culprit() {
+        Route obstacle = context.obstacleTo(this);
+        return obstacle == null ? this : obstacle;
     }
 
     PeerLostException lost() {
         engine.requireOpen();
-        return new PeerLostException(this, "The peer " + name() + " " + connection.link.endReason());
+        String who = rank == Group.NO_RANK ? "The peer " + name() : "Rank " + rank + " (" + name() + ")";
+        // Another member can report a loss before it has been seen here.
+        String what = left ? "has left the group" : isAlive() ? "has been lost" : connection.link.endReason();
+        return new PeerLostException(this, who + " " + what);
     }
 
     private boolean send(long tag, long deadline) {
@@ -337,6 +399,11 @@ public final class Route extends AbstractInbox implements Peer {
         return room != null;
     }
 
+    private boolean claimAside(long tag, int length) {
+        claim.open(this, tag, outbox.backlog.reserve(length), true);
+        return true;
+    }
+
     private boolean awaitRoom(long tag, int length, long deadline) {
         engine.beginWait();
         while (true) {
@@ -345,9 +412,8 @@ public final class Route extends AbstractInbox implements Peer {
             if (claimRing(tag, length)) {
                 return true;
             }
-            if (engine.dispatcher.isInHandler()) {
-                claim.open(this, tag, outbox.backlog.reserve(length), true);
-                return true;
+            if (nobody || engine.dispatcher.isInHandler()) {
+                return claimAside(tag, length);
             }
             if (!idle(work, deadline)) {
                 outbox.explainTimeout(this);
@@ -402,17 +468,24 @@ public final class Route extends AbstractInbox implements Peer {
 
     private SendStatus refusal() {
         engine.requireOpen();
-        return isAlive() ? SendStatus.BACK_PRESSURED : SendStatus.PEER_LOST;
+        if (nobody) {
+            return SendStatus.OK;
+        }
+        return isAlive() && !barred ? SendStatus.BACK_PRESSURED : SendStatus.PEER_LOST;
     }
 
     void requireAlive() {
-        if (!isAlive()) {
-            throw lost();
+        if (!isAlive() || (barred && !nobody)) {
+            context.requireOpen();
+            throw culprit().lost();
         }
     }
 
     // A closed endpoint is not looked for here: its links have ended, which every send goes on to find.
     private void requireSendable(long tag) {
+        if (barred) {
+            context.requireOpen();
+        }
         if (tag < 0) {
             throw new IllegalArgumentException("The tag " + tag + " is negative. A message needs a tag of 0 or more");
         }

@@ -12,6 +12,7 @@ final class Send extends Operation {
 
     final Span payload = new Span();
     boolean synchronous;
+    boolean isNotice;
     /** The buffer that this hands over, in place of a payload. */
     @Nullable
     HeapBuffer gift;
@@ -28,6 +29,13 @@ final class Send extends Operation {
 
     Send(Engine engine) {
         super(engine);
+    }
+
+    /** A word for a group's member, which is charged nothing and which nobody waits for. */
+    static Send notice(Route to, long word) {
+        Send send = new Send(to.engine).begin(to, word);
+        send.isNotice = true;
+        return send;
     }
 
     /** Makes ready to send the payload, which has been set. */

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An endpoint's one background thread, which does whatever needs system calls that its own thread should not make. */
 public final class Background implements AutoCloseable {
-    private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+    private static final long PERIOD_NANOS = TimeUnit.MILLISECONDS.toNanos(40);
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
     private final EndpointFile file;
@@ -29,7 +29,7 @@ public final class Background implements AutoCloseable {
         this.file = file;
     }
 
-    /** Starts the thread, which runs {@code duty} on every knock and every 25 ms. */
+    /** Starts the thread, which runs {@code duty} on every knock and every 40 ms. */
     public void start(ThreadFactory factory, Runnable duty) {
         thread = requireNonNull(factory.newThread(() -> run(duty)), "The thread factory gave no thread");
         thread.start();

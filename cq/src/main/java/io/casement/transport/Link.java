@@ -26,6 +26,9 @@ public abstract class Link {
     /** Tells this life of the peer from every other. */
     public abstract long peerIncarnation();
 
+    /** Whether the peer is on this host, as far as memory goes. */
+    public abstract boolean sharesMemory();
+
     /** The longest payload of a frame that this side writes. */
     public abstract int maxPayload();
 

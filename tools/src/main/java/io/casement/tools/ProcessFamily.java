@@ -14,7 +14,8 @@ public final class ProcessFamily implements AutoCloseable {
 
     private final String domain;
     private final List<Process> members = new ArrayList<>();
-    private boolean closed;
+    private final List<CompletableFuture<?>> helpers = new ArrayList<>();
+    private volatile boolean closed;
 
     public ProcessFamily(String domain) {
         this.domain = domain;
@@ -30,6 +31,15 @@ public final class ProcessFamily implements AutoCloseable {
         return process;
     }
 
+    /** Runs a task that ends soon after the members do, such as one that reads their output. Closing waits for it. */
+    public synchronized void startHelper(Runnable task) {
+        helpers.add(CompletableFuture.runAsync(task, Thread.ofPlatform().daemon()::start));
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
     /** Asks every member to stop, which runs its shutdown hooks, and kills what has not after five seconds. */
     @Override
     public synchronized void close() {
@@ -41,11 +51,16 @@ public final class ProcessFamily implements AutoCloseable {
                 .flatMap(member -> Stream.concat(Stream.of(member.toHandle()), member.descendants()))
                 .toList();
         everyone.forEach(ProcessHandle::destroy);
-        CompletableFuture.allOf(members.stream().map(Process::onExit).toArray(CompletableFuture<?>[]::new))
-                .completeOnTimeout(null, GRACE.toMillis(), TimeUnit.MILLISECONDS)
-                .join();
+        awaitBriefly(members.stream().map(Process::onExit).toList());
         everyone.forEach(ProcessHandle::destroyForcibly);
         members.forEach(member -> member.onExit().join());
+        awaitBriefly(helpers);
         Jvm.sweep(domain);
+    }
+
+    private static void awaitBriefly(List<? extends CompletableFuture<?>> futures) {
+        CompletableFuture.allOf(futures.toArray(CompletableFuture<?>[]::new))
+                .completeOnTimeout(null, GRACE.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
     }
 }

@@ -90,6 +90,11 @@ final class ShmLink extends Link {
     }
 
     @Override
+    public boolean sharesMemory() {
+        return true;
+    }
+
+    @Override
     public int maxPayload() {
         return HeaderRingLayout.maxPayload(file.own().ringCapacity());
     }

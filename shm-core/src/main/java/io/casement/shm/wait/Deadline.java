@@ -17,7 +17,15 @@ public final class Deadline {
         return timeout.isPositive() ? afterNanos(TimeUnit.NANOSECONDS.convert(timeout)) : PASSED;
     }
 
+    public static Duration left(long deadline) {
+        return Duration.ofNanos(deadline - now());
+    }
+
+    /** Reads the clock only for a timeout that could end. */
     public static long afterNanos(long nanos) {
+        if (nanos == NEVER) {
+            return NEVER;
+        }
         long now = now();
         return nanos >= NEVER - now ? NEVER : now + nanos;
     }

@@ -4,11 +4,18 @@ import java.util.concurrent.TimeUnit;
 
 /** What a thread does between two looks that found nothing: spin, then yield, then sleep. One thread at a time. */
 public final class Idler {
-    /** Also bounds how long an interrupt, or a wake-up that was missed, goes unnoticed. */
-    public static final long MAX_SLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+    /** Bounds how long a wake-up that was missed goes unnoticed. Only one just before a sleep can be. */
+    private static final long FIRST_SLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
+    /** Bounds how long an interrupt goes unnoticed. */
+    private static final long LATER_SLEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(10);
     private static final long YIELD_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
+    /** A yield that takes this long has given a time slice to a thread that keeps the CPU, such as the JIT's. */
+    private static final long COSTLY_YIELD_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private static final long YIELD_BAN_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long SPIN_IN_PLACE_OF_YIELD_NANOS = TimeUnit.MICROSECONDS.toNanos(60);
     private static final int SPINS_PER_CLOCK_READ = 64;
 
     private static final int SPINNING = 0;
@@ -32,6 +39,8 @@ public final class Idler {
     private int phase;
     private long spins;
     private long idleSince;
+    private long sleepNanos;
+    private long yieldsBannedUntil;
 
     public Idler(Doorbell doorbell, Sleeper sleeper, boolean mayYield, boolean maySleep) {
         this.doorbell = doorbell;
@@ -54,18 +63,13 @@ public final class Idler {
         }
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // Yielding is the point.
+    
     private void escalate(long deadline) {
         long now = Deadline.now();
         if (phase == SLEEPING) {
-            sleep(Math.min(deadline - now, MAX_SLEEP_NANOS));
+            sleep(Math.min(deadline - now, sleepNanos));
         } else if (phase == YIELDING) {
-            if (maySleep && now - idleSince > YIELD_NANOS) {
-                phase = SLEEPING;
-                doorbell.announceSleep();
-            } else {
-                Thread.yield();
-            }
+            yieldOrPrepareToSleep(now);
         } else if (spins == SPINS_PER_CLOCK_READ) {
             idleSince = now;
         } else if (now - idleSince > SPIN_NANOS) {
@@ -77,6 +81,23 @@ public final class Idler {
         }
     }
 
+    // A sleeper that is woken preempts a thread that keeps the CPU. One that yielded to it waits out its whole slice.
+    @SuppressWarnings("ThreadPriorityCheck")
+    private void yieldOrPrepareToSleep(long now) {
+        boolean banned = maySleep && now < yieldsBannedUntil;
+        if (maySleep && now - idleSince > (banned ? SPIN_IN_PLACE_OF_YIELD_NANOS : YIELD_NANOS)) {
+            phase = SLEEPING;
+            sleepNanos = FIRST_SLEEP_NANOS;
+            doorbell.announceSleep();
+        } else if (banned) {
+            Thread.onSpinWait();
+        } else {
+            Thread.yield();
+            long after = Deadline.now();
+            yieldsBannedUntil = after - now > COSTLY_YIELD_NANOS ? after + YIELD_BAN_NANOS : 0;
+        }
+    }
+
     private void sleep(long nanos) {
         if (nanos <= 0) {
             return;
@@ -84,6 +105,7 @@ public final class Idler {
         if (doorbell.sleep(nanos)) {
             reset();
         } else {
+            sleepNanos = LATER_SLEEP_NANOS;
             sleeper.afterTimedWakeUp();
         }
     }

@@ -1,6 +1,7 @@
 package io.casement.tools.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
@@ -11,10 +12,14 @@ import io.casement.tools.ProcessFamily;
 import java.io.BufferedReader;
 import java.io.Console;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -36,8 +41,13 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        List<Case> cases = Cases.select(only);
         Settings settings = Settings.defaults();
+        long free = freeBytes(settings.directory().toAbsolutePath());
+        Map<Boolean, List<Case>> fitting =
+                Cases.select(only).stream().collect(Collectors.partitioningBy(each -> each.sharedBytes() <= free));
+        List<Case> cases = requireNonNull(fitting.get(true));
+        List<String> skipped =
+                requireNonNull(fitting.get(false)).stream().map(Case::id).toList();
         String domain = "bench-" + UUID.randomUUID();
         List<Integer> allowed = Cpus.allowed();
         List<Integer> cpus = allowed.size() < 2 ? List.of() : allowed.subList(allowed.size() - 2, allowed.size());
@@ -51,9 +61,13 @@ public final class BenchCommand implements Callable<Integer> {
                 throw new IllegalStateException("a benchmark process failed after " + results.size() + " cases");
             }
         }
-        Report report = new Report(Runtime.version().toString(), settings.waitMode(), cpus, results);
+        Report report = new Report(Runtime.version().toString(), settings.waitMode(), cpus, results, skipped);
         System.out.println(json ? new GsonBuilder().setPrettyPrinting().create().toJson(report) : Table.of(report));
         return 0;
+    }
+
+    private static long freeBytes(Path folder) {
+        return Files.exists(folder) ? folder.toFile().getUsableSpace() : freeBytes(requireNonNull(folder.getParent()));
     }
 
     private static ProcessBuilder side(int side, String domain, List<Integer> cpus, List<Case> cases) {

@@ -1,9 +1,25 @@
 package io.casement.tools.bench;
 
+import java.util.List;
 import java.util.function.Function;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
 
-/** One row of the table. Both processes call {@code setUp}, and then run the trial for the same counts. */
-record Case(String id, String title, Kind kind, Function<Rig, Trial> setUp) {
+/**
+ * One row of the table. Both processes call {@code setUp}, and then run the trial for the same counts.
+ *
+ * @param baseline what to run turn about with this case, to give a ratio that drift cannot spoil
+ * @param sharedBytes how much of the shared file system it needs, if that is more than a small container has
+ */
+record Case(
+        String id,
+        String title,
+        Kind kind,
+        Function<Rig, Trial> setUp,
+        @Nullable Baseline baseline,
+        long sharedBytes) {
+    static final long BANDWIDTH_BYTES = 1 << 20;
+
     /** What a case reports. */
     enum Kind {
         /** A distribution of times. The trial calls {@link Rig#lap} once in each round trip. */
@@ -11,8 +27,14 @@ record Case(String id, String title, Kind kind, Function<Rig, Trial> setUp) {
         /** Operations per second. */
         RATE,
         /** Time per operation. */
-        COST
+        COST,
+        /** Bytes per second, for operations of {@link #BANDWIDTH_BYTES}. */
+        BANDWIDTH,
+        /** The share of a CPU that an endpoint uses. */
+        LOAD
     }
+
+    record Baseline(String title, Function<Rig, Trial> setUp) {}
 
     /** One side's part in a case. */
     interface Trial extends AutoCloseable {
@@ -25,5 +47,39 @@ record Case(String id, String title, Kind kind, Function<Rig, Trial> setUp) {
 
         @Override
         default void close() {}
+
+        /** This trial, which closes these when it closes. */
+        default Trial closing(List<? extends AutoCloseable> resources) {
+            return new Composed(this, granularity(), resources);
+        }
+
+        default Trial inMultiplesOf(long granularity) {
+            return new Composed(this, granularity, List.of());
+        }
+    }
+
+    private record Composed(Trial inner, long granularity, List<? extends AutoCloseable> resources) implements Trial {
+        @Override
+        public void run(long count) {
+            inner.run(count);
+        }
+
+        @Override
+        public void close() {
+            inner.close();
+            CloseHelper.closeAll(resources);
+        }
+    }
+
+    static Case of(String id, String title, Kind kind, Function<Rig, Trial> setUp) {
+        return new Case(id, title, kind, setUp, null, 0);
+    }
+
+    Case against(String baselineTitle, Function<Rig, Trial> baselineSetUp) {
+        return new Case(id, title, kind, setUp, new Baseline(baselineTitle, baselineSetUp), sharedBytes);
+    }
+
+    Case needing(long bytes) {
+        return new Case(id, title, kind, setUp, baseline, bytes);
     }
 }

@@ -8,7 +8,13 @@ final class Cases {
     private Cases() {}
 
     static List<Case> all() {
-        return Stream.of(List.of(Floor.CASE), MessageCases.ALL, WindowCases.ALL)
+        return Stream.of(
+                        List.of(Floor.CASE),
+                        MessageCases.ALL,
+                        WindowCases.ALL,
+                        LargeCases.ALL,
+                        GroupCases.ALL,
+                        ScaleCases.ALL)
                 .flatMap(List::stream)
                 .toList();
     }

@@ -9,7 +9,7 @@ import java.lang.invoke.VarHandle;
 /** One bare cache line each way: what the hardware charges for a round trip, with no library in it. */
 final class Floor implements Case.Trial {
     static final Case CASE =
-            new Case("floor", "Cache line each way (the floor)", Case.Kind.ROUND_TRIP, rig -> new Floor(rig, "floor"));
+            Case.of("floor", "Cache line each way (the floor)", Case.Kind.ROUND_TRIP, rig -> new Floor(rig, "floor"));
 
     private static final VarHandle LONG = JAVA_LONG.varHandle();
     /** The cost depends on the address, so the lines move about. */

@@ -18,18 +18,18 @@ final class MessageCases {
     static final int BYTES = 32;
 
     static final List<Case> ALL = List.of(
-            new Case(
+            Case.of(
                     "round-trip.in-place",
                     "32 B round trip, in place",
                     Kind.ROUND_TRIP,
                     rig -> new InPlace(rig)::roundTrips),
-            new Case(
+            Case.of(
                     "round-trip.tagged",
                     "32 B round trip, tagged",
                     Kind.ROUND_TRIP,
-                    rig -> new Tagged(rig)::roundTrips),
-            new Case("rate.in-place", "32 B stream, in place", Kind.RATE, rig -> new InPlace(rig)::stream),
-            new Case("rate.tagged", "32 B stream, tagged", Kind.RATE, rig -> new Tagged(rig)::stream));
+                    rig -> new Tagged(rig, rig.peer, BYTES)::roundTrips),
+            Case.of("rate.in-place", "32 B stream, in place", Kind.RATE, rig -> new InPlace(rig)::stream),
+            Case.of("rate.tagged", "32 B stream, tagged", Kind.RATE, rig -> new Tagged(rig, rig.peer, BYTES)::stream));
 
     private MessageCases() {}
 
@@ -100,13 +100,23 @@ final class MessageCases {
     /** Send and receive: matched by tag, and copied at both ends. */
     static final class Tagged {
         private final Rig rig;
-        private final MemorySegment out = Arena.ofAuto().allocate(BYTES, 64);
-        private final MemorySegment in = Arena.ofAuto().allocate(BYTES, 64);
+        private final Peer peer;
+        private final MemorySegment out;
+        private final MemorySegment in;
+        private final long last;
         private long sent;
         private long received;
 
-        Tagged(Rig rig) {
+        Tagged(Rig rig, Peer peer, long bytes) {
+            this(rig, peer, Arena.ofAuto().allocate(bytes, 64));
+        }
+
+        Tagged(Rig rig, Peer peer, MemorySegment out) {
             this.rig = rig;
+            this.peer = peer;
+            this.out = out;
+            in = Arena.ofAuto().allocate(out.byteSize(), 64);
+            last = out.byteSize() - Long.BYTES;
         }
 
         void roundTrips(long count) {
@@ -134,14 +144,14 @@ final class MessageCases {
 
         private void send() {
             out.set(JAVA_LONG, 0, ++sent);
-            out.set(JAVA_LONG, BYTES - Long.BYTES, sent);
-            rig.peer.send(Rig.DATA, out);
+            out.set(JAVA_LONG, last, sent);
+            peer.send(Rig.DATA, out);
         }
 
         private void receive() {
-            rig.peer.receive(Rig.DATA, in);
+            peer.receive(Rig.DATA, in);
             Rig.check(in.get(JAVA_LONG, 0), ++received);
-            Rig.check(in.get(JAVA_LONG, BYTES - Long.BYTES), received);
+            Rig.check(in.get(JAVA_LONG, last), received);
         }
     }
 }

@@ -3,5 +3,8 @@ package io.casement.tools.bench;
 import io.casement.WaitMode;
 import java.util.List;
 
-/** A whole run. {@code cpus} is empty if the processes were not pinned. */
-record Report(String java, WaitMode waitMode, List<Integer> cpus, List<Result> results) {}
+/**
+ * A whole run. {@code cpus} is empty if the processes were not pinned, and {@code skipped} names the cases for which
+ * the shared file system had no room.
+ */
+record Report(String java, WaitMode waitMode, List<Integer> cpus, List<Result> results, List<String> skipped) {}

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param nanos the median over the batches of the time per operation
  * @param floors for a round trip, the median over the batches of its time divided by the floor around that batch
+ * @param cpuShare the median share of a CPU that the driver's thread and its endpoint's background thread used
  * @param bytesPerOperation the median of what the two measuring threads allocated
  */
 record Result(
@@ -19,13 +20,24 @@ record Result(
         double nanos,
         @Nullable Latency latency,
         @Nullable Double floors,
+        @Nullable Comparison comparison,
+        double cpuShare,
         double bytesPerOperation,
         List<Batch> batches) {
+
+    /** The median, over batches run turn about, of this case's time divided by its baseline's. */
+    record Comparison(String baseline, double ratio) {}
 
     /** The distribution over every round trip of every batch. */
     record Latency(double mean, long p50, long p99, long p999, long max, long samples) {}
 
-    record Batch(double nanos, double floorBefore, double floorAfter, double bytesPerOperation) {
+    record Batch(
+            double nanos,
+            double floorBefore,
+            double floorAfter,
+            double cpuShare,
+            double bytesPerOperation,
+            double baselineNanos) {
         private static final double TOLERANCE = 1.25;
 
         /** Virtual CPUs move, and the floor with them. A batch in which it moved says nothing about the ratio. */
@@ -59,6 +71,11 @@ record Result(
                 median(batches, Batch::nanos),
                 latency,
                 floors,
+                subject.baseline() == null
+                        ? null
+                        : new Comparison(
+                                subject.baseline().title(), median(batches, each -> each.nanos / each.baselineNanos)),
+                median(batches, Batch::cpuShare),
                 median(batches, Batch::bytesPerOperation),
                 batches);
     }

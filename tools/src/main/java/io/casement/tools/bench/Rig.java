@@ -3,11 +3,15 @@ package io.casement.tools.bench;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.casement.Endpoint;
+import io.casement.Group;
 import io.casement.Peer;
+import io.casement.Settings;
 import io.casement.shm.os.Cpus;
 import io.casement.window.Window;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -27,13 +31,24 @@ final class Rig implements AutoCloseable {
     final Histogram laps = new Histogram(TimeUnit.MINUTES.toNanos(1), 3);
 
     private final MemorySegment word = Arena.ofAuto().allocate(JAVA_LONG);
+    private final Thread background;
     private long lastLap;
 
     Rig(String domain, boolean isDriver, int cpu) {
         this.isDriver = isDriver;
-        endpoint = Endpoint.open(domain, isDriver ? "driver" : "follower");
+        Thread[] made = new Thread[1];
+        Settings settings = Settings.defaults()
+                .withThreadFactory(
+                        task -> made[0] = Thread.ofPlatform().daemon().unstarted(task));
+        endpoint = Endpoint.open(domain, isDriver ? "driver" : "follower", settings);
+        background = made[0];
         peer = endpoint.connect(isDriver ? "follower" : "driver", PATIENCE);
         isPinned = cpu >= 0 && Cpus.confineTo(List.of(cpu));
+    }
+
+    /** The two processes as a group. Both call it. */
+    Group group() {
+        return Group.of(endpoint, List.of("driver", "follower"), PATIENCE);
     }
 
     /** A window that the follower owns and the driver has attached. */
@@ -59,6 +74,12 @@ final class Rig implements AutoCloseable {
     long hear() {
         peer.receive(CONTROL, word);
         return word.get(JAVA_LONG, 0);
+    }
+
+    /** The CPU time so far of this thread and the endpoint's background thread. */
+    long cpuNanos() {
+        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+        return threads.getCurrentThreadCpuTime() + threads.getThreadCpuTime(background.threadId());
     }
 
     void beginLaps() {

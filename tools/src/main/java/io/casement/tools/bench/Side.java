@@ -1,5 +1,13 @@
 package io.casement.tools.bench;
 
+import java.io.File;
+import java.nio.file.Files;
+import java.io.IOException;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import java.util.stream.Stream;
+
+import static java.util.Objects.requireNonNull;
+
 import com.google.gson.Gson;
 import com.sun.management.ThreadMXBean;
 import java.lang.management.ManagementFactory;
@@ -7,7 +15,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One of the two processes. For each case the driver warms up, then times batches, each between two measurements of the
@@ -15,22 +25,29 @@ import org.HdrHistogram.Histogram;
  */
 public final class Side {
     private static final int BATCHES = 7;
-    private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
-    private static final long MIN_WARM_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-    private static final long MAX_WARM_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(1000);
-    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(12);
+    private static final long MIN_WARM_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(60);
+    /** Shared among the cases, so that the whole run has a bound however slowly the JIT works. */
+    private static final long ALL_WARM_UPS_NANOS = TimeUnit.SECONDS.toNanos(14);
+
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(4);
+    private static final int MAX_PAUSES = 60;
 
     private static final long END = 0;
     private static final long FLOOR = -1;
     private static final long PAUSE = -2;
+    private static final long SWITCH = -3;
 
     private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private final Rig rig;
     private final Floor floor;
     private long allocatedBytes;
+    private long warmUpLeft = ALL_WARM_UPS_NANOS;
+    private int casesLeft;
 
-    private Side(Rig rig) {
+    private Side(Rig rig, int cases) {
         this.rig = rig;
+        casesLeft = cases;
         floor = new Floor(rig, "yardstick");
     }
 
@@ -39,7 +56,7 @@ public final class Side {
         Thread.ofPlatform().daemon().start(Side::exitWithParent);
         List<String> ids = List.of(arguments).subList(3, arguments.length);
         try (Rig rig = new Rig(arguments[0], arguments[1].equals("0"), Integer.parseInt(arguments[2]))) {
-            Side side = new Side(rig);
+            Side side = new Side(rig, ids.size());
             Cases.all().stream().filter(each -> ids.contains(each.id())).forEach(side::run);
             rig.meet();
         } catch (RuntimeException e) {
@@ -55,52 +72,73 @@ public final class Side {
     }
 
     private void run(Case subject) {
-        try (Case.Trial trial = subject.setUp().apply(rig)) {
+        Case.Baseline other = subject.baseline();
+        try (Case.Trial trial = subject.setUp().apply(rig);
+                Case.Trial baseline = other == null ? null : other.setUp().apply(rig)) {
             if (rig.isDriver) {
-                Result result = drive(subject, trial);
+                Result result = drive(subject, trial, baseline);
                 rig.tell(END);
                 System.out.println(new Gson().toJson(result));
             } else {
-                follow(trial);
+                follow(trial, baseline);
             }
         }
     }
 
-    private void follow(Case.Trial trial) {
+    private void follow(Case.Trial trial, Case.@Nullable Trial baseline) {
+        boolean onBaseline = false;
         for (long order = rig.hear(); order != END; order = rig.hear()) {
             if (order == FLOOR) {
                 floor.measure();
             } else if (order == PAUSE) {
                 rig.tell(pause());
+            } else if (order == SWITCH) {
+                onBaseline = !onBaseline;
             } else {
-                rig.tell(runCountingBytes(trial, order));
+                rig.tell(runCountingBytes(onBaseline ? requireNonNull(baseline) : trial, order));
             }
         }
     }
 
-    private Result drive(Case subject, Case.Trial trial) {
-        long count = warmUp(trial);
+    private Result drive(Case subject, Case.Trial trial, Case.@Nullable Trial baseline) {
+        long start = System.nanoTime();
+        // The first cases compile the most, so each may take three times an even share of what is left.
+        long count = warmUp(trial, Math.min(3 * warmUpLeft / (casesLeft-- + 2), ALL_WARM_UPS_NANOS / 10));
+        long baselineCount = baseline == null ? 0 : onBaseline(() -> warmUp(baseline, MIN_WARM_UP_NANOS));
+        warmUpLeft -= System.nanoTime() - start;
         Histogram laps = rig.laps.copy();
         laps.reset();
         List<Result.Batch> batches = new ArrayList<>();
         for (int i = 0; i < BATCHES; i++) {
+            double baselineNanos =
+                    baseline == null ? 0 : (double) onBaseline(() -> time(baseline, baselineCount)) / baselineCount;
             double before = measureFloor();
             rig.laps.reset();
-            double nanos = (double) time(trial, count) / count;
+            long cpuBefore = rig.cpuNanos();
+            double nanos = (double) time(trial, count);
+            double cpuShare = (rig.cpuNanos() - cpuBefore) / nanos;
             laps.add(rig.laps);
-            batches.add(new Result.Batch(nanos, before, measureFloor(), (double) allocatedBytes / count));
+            double bytes = (double) allocatedBytes / count;
+            batches.add(new Result.Batch(nanos / count, before, measureFloor(), cpuShare, bytes, baselineNanos));
         }
         return Result.of(subject, batches, laps);
     }
 
+    private long onBaseline(LongSupplier measurement) {
+        rig.tell(SWITCH);
+        long result = measurement.getAsLong();
+        rig.tell(SWITCH);
+        return result;
+    }
+
     /** Runs until the JIT has nothing more to do in either process, and gives the count that fills a batch. */
-    private long warmUp(Case.Trial trial) {
+    private long warmUp(Case.Trial trial, long maxNanos) {
         long start = System.nanoTime();
         long step = trial.granularity();
         long count = step;
         int quietRounds = 0;
         for (long compiled = -1, elapsed = 0;
-                elapsed < MIN_WARM_UP_NANOS || (quietRounds < 2 && elapsed < MAX_WARM_UP_NANOS);
+                elapsed < MIN_WARM_UP_NANOS || (quietRounds < 2 && elapsed < maxNanos);
                 elapsed = System.nanoTime() - start) {
             // Many short runs, so that each loop is compiled as a whole method, with its exit.
             for (long until = System.nanoTime() + BATCH_NANOS; System.nanoTime() < until; ) {
@@ -119,10 +157,25 @@ public final class Side {
         return Math.max(count * BATCH_NANOS / Math.max(fastest, 1) / step, 1) * step;
     }
 
-    /** Leaves the CPU to the JIT for a moment, and gives the time that it has spent so far. */
+    /** Leaves the CPU to the JIT until it has finished, and gives the time that it has spent so far. */
     private static long pause() {
-        LockSupport.parkNanos(PAUSE_NANOS);
+        for (int i = 0; i == 0 || (i < MAX_PAUSES && runningThreads() > 1); i++) {
+            LockSupport.parkNanos(PAUSE_NANOS);
+        }
         return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
+    }
+
+    private static long runningThreads() {
+        File[] tasks = requireNonNull(new File("/proc/self/task").listFiles());
+        return Stream.of(tasks).filter(Side::isRunning).count();
+    }
+
+    private static boolean isRunning(File task) {
+        try {
+            return Files.readString(task.toPath().resolve("stat"), ISO_8859_1).contains(") R ");
+        } catch (IOException ended) {
+            return false;
+        }
     }
 
     private double measureFloor() {

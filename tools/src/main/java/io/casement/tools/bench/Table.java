@@ -8,7 +8,7 @@ import java.util.Locale;
 
 /** A report as text. */
 final class Table {
-    private static final String ROW = "%-44s %11s %7s %7s %8s %10s %8s %5s";
+    private static final String ROW = "%-41s %11s %6s %6s %7s %10s %7s %4s";
 
     private Table() {}
 
@@ -21,8 +21,17 @@ final class Table {
                 report.waitMode().name().toLowerCase(Locale.ROOT)));
         lines.add("");
         lines.add(format(ROW, "Times in ns", "mean", "p50", "p99", "p99.9", "max", "x floor", "B/op"));
-        report.results().forEach(result -> lines.add(row(result)));
+        for (Result result : report.results()) {
+            lines.add(row(result));
+            if (result.comparison() != null) {
+                Result.Comparison comparison = result.comparison();
+                lines.add(format("%-41s %9.2f x", "    against " + comparison.baseline(), comparison.ratio()));
+            }
+        }
         lines.add("");
+        if (!report.skipped().isEmpty()) {
+            lines.add("Skipped, for lack of room in /dev/shm: " + String.join(", ", report.skipped()));
+        }
         lines.add("x floor compares each batch with the floor just before and after it, since that can drift.");
         lines.add("B/op is what the two threads allocate on the Java heap.");
         return String.join(System.lineSeparator(), lines);
@@ -49,6 +58,8 @@ final class Table {
     private static String figure(Result result) {
         return switch (result.kind()) {
             case RATE -> format("%.1f M/s", 1000 / result.nanos());
+            case BANDWIDTH -> format("%.1f GB/s", Case.BANDWIDTH_BYTES / result.nanos());
+            case LOAD -> format("%.2f %% CPU", 100 * result.cpuShare());
             case COST, ROUND_TRIP -> format("%,.1f", result.nanos());
         };
     }

@@ -12,6 +12,6 @@ final class WindowCases {
     private WindowCases() {}
 
     private static Case alone(String id, String title, WindowTrial.Body body) {
-        return new Case("window." + id, title, Case.Kind.COST, rig -> new WindowTrial(rig, body));
+        return Case.of("window." + id, title, Case.Kind.COST, rig -> new WindowTrial(rig, body));
     }
 }

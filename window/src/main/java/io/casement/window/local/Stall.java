@@ -2,7 +2,6 @@ package io.casement.window.local;
 
 import io.casement.engine.Engine;
 import io.casement.shm.wait.Deadline;
-import io.casement.shm.wait.Idler;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -12,6 +11,8 @@ import java.util.concurrent.TimeUnit;
 final class Stall {
     private static final int SPINS = 256;
     private static final long FIRST_CHECK_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
+
+    private static final long MAX_CHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(25);
 
     private final Engine engine;
     private final Origins origins;
@@ -62,7 +63,7 @@ final class Stall {
         }
         if (now >= nextCheck) {
             checkDue = true;
-            checkInterval = Math.min(2 * checkInterval, Idler.MAX_SLEEP_NANOS);
+            checkInterval = Math.min(2 * checkInterval, MAX_CHECK_NANOS);
             nextCheck = now >= deadline ? Deadline.NEVER : Math.min(now + checkInterval, deadline);
         } else {
             if (wakeable && checkInterval > FIRST_CHECK_NANOS) {

@@ -1,0 +1,122 @@
+package io.casement.engine;
+
+import io.casement.Completion;
+import io.casement.PeerLostException;
+import io.casement.util.Chain;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs one group's collectives in the order in which they were started. Once one has failed, members may disagree about
+ * what has been sent, so the others are told and every later one fails too.
+ */
+final class CollectiveQueue {
+    /** Its place among the groups that have a collective to run. */
+    final Chain.Node<CollectiveQueue> node = new Chain.Node<>(this);
+
+    private final Engine engine;
+    private final Membership group;
+    private final Chain<Collective> waiting = new Chain<>();
+    private final Schedule schedule;
+    private final Algorithms algorithms;
+    private boolean planned;
+    private @Nullable Route lostMember;
+    private @Nullable String breakdown;
+
+    CollectiveQueue(Engine engine, Membership group) {
+        this.engine = engine;
+        this.group = group;
+        schedule = new Schedule(engine, group);
+        algorithms = new Algorithms(group, schedule);
+    }
+
+    /** Any failure ends the collective, and is not thrown. */
+    void submit(Collective collective) {
+        waiting.add(collective.node);
+        advance();
+        if (!waiting.isEmpty()) {
+            engine.groups.markRunning(this);
+        }
+    }
+
+    int advance() {
+        int work = 0;
+        for (Collective current; (current = waiting.first()) != null; ) {
+            Route casualty = group.obstacleTo(group.collectiveRoute(group.rank()));
+            if (lostMember != null || breakdown != null || casualty != null) {
+                lostMember = lostMember == null && breakdown == null ? casualty : lostMember;
+                failAll();
+                return work + 1;
+            }
+            work += run(current);
+            if (current.pending) {
+                return work;
+            }
+        }
+        node.unlink();
+        return work;
+    }
+
+    /** Ends this group's collectives from here, since the caller will no longer take part. */
+    void giveUp() {
+        if (!waiting.isEmpty() && !engine.isClosed()) {
+            group.revoke(group.rank(), false);
+            onRevoked(group.messageRoute(group.rank()), false);
+        }
+    }
+
+    void onRevoked(Route culprit, boolean lost) {
+        if (lostMember == null && breakdown == null) {
+            lostMember = lost ? culprit : null;
+            breakdown = lost
+                    ? null
+                    : "This group's collectives have ended, because rank " + culprit.rank + " (" + culprit.name()
+                            + ") gave one up. Form a new group";
+        }
+        failAll();
+    }
+
+    /** The ranks whose messages the current collective is waiting for. */
+    List<Integer> awaitedRanks() {
+        return schedule.awaitedRanks();
+    }
+
+    private int run(Collective current) {
+        try {
+            if (!planned) {
+                planned = true;
+                algorithms.plan(current);
+            }
+            int work = schedule.advance();
+            if (schedule.isFinished()) {
+                planned = false;
+                current.finish(Completion.Status.OK);
+            }
+            return work;
+        } catch (PeerLostException e) {
+            int culprit = ((Route) e.peer()).rank;
+            group.revoke(culprit, true);
+            onRevoked(group.messageRoute(culprit), true);
+        } catch (RuntimeException e) {
+            engine.requireOpen();
+            schedule.abandon();
+            group.revoke(group.rank(), false);
+            current.fail(Completion.Status.FAILED, e);
+            onRevoked(group.messageRoute(group.rank()), false);
+        }
+        return 1;
+    }
+
+    private void failAll() {
+        schedule.abandon();
+        planned = false;
+        node.unlink();
+        for (Collective collective : waiting.toList()) {
+            if (lostMember != null) {
+                collective.failForLossOf(lostMember);
+            } else {
+                collective.fail(Completion.Status.FAILED, new IllegalStateException(breakdown));
+            }
+        }
+    }
+}

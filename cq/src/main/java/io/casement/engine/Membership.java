@@ -1,0 +1,175 @@
+package io.casement.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.Group;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who is in a group, and what has become of them. A group has two contexts, one for its users' messages and one for its
+ * collectives, and so two routes to each member.
+ */
+final class Membership {
+    /** The word of a notice that its sender has closed the group. Any other ends the group's collectives. */
+    private static final long LEFT = Long.MAX_VALUE;
+
+    final Context messages;
+    final Context collectives;
+    final CollectiveQueue queue;
+
+    private final Engine engine;
+    private final List<Connection> candidates = new ArrayList<>();
+    private List<Route> messageRoutes = List.of();
+    private List<Route> collectiveRoutes = List.of();
+    private int rank;
+    private @Nullable Route casualty;
+    private @Nullable Route lastToLeave;
+    private long earlyNotice = -1;
+
+    Membership(Engine engine, int contextId) {
+        this.engine = engine;
+        messages = new Context(contextId, this);
+        collectives = new Context(contextId + 1, this);
+        queue = new CollectiveQueue(engine, this);
+    }
+
+    int rank() {
+        return rank;
+    }
+
+    int size() {
+        return messageRoutes.size();
+    }
+
+    Route messageRoute(int member) {
+        return messageRoutes.get(member);
+    }
+
+    Route collectiveRoute(int member) {
+        return collectiveRoutes.get(member);
+    }
+
+    /** Makes ready for a peer's frames. Comes before it is told the context's id, since it may use that at once. */
+    void expect(Connection connection) {
+        if (!candidates.contains(connection)) {
+            candidates.add(connection);
+            connection.addRoute(new Route(connection, messages));
+            connection.addRoute(new Route(connection, collectives));
+        }
+    }
+
+    /** Ranks some of the expected peers, given the id that each has for this group, and forgets the rest. */
+    void settle(List<Connection> members, int[] contextIds) {
+        candidates.stream().filter(each -> !members.contains(each)).forEach(this::dropRoutes);
+        candidates.retainAll(members);
+        messageRoutes = members.stream().map(each -> routeOf(each, messages)).toList();
+        collectiveRoutes =
+                members.stream().map(each -> routeOf(each, collectives)).toList();
+        for (int member = 0; member < members.size(); member++) {
+            messageRoute(member).admit(member, contextIds[member]);
+            collectiveRoute(member).admit(member, contextIds[member] + 1);
+            rank = members.get(member).isSelf ? member : rank;
+        }
+        messageRoutes.stream().filter(Route::isGone).forEach(this::onGone);
+        if (earlyNotice >= 0) {
+            onRevoked(earlyNotice);
+        }
+    }
+
+    @Nullable
+    Route obstacleTo(@Nullable Route source) {
+        if (casualty != null || source != null || lastToLeave == null) {
+            return casualty;
+        }
+        return messageRoute(rank).connection.outbox.unreadBytes() == 0 ? lastToLeave : null;
+    }
+
+    /** A member's link has been lost, or it has said that it has left. */
+    void onGone(Route either) {
+        if (either.rank == Group.NO_RANK) {
+            return;
+        }
+        Route member = messageRoute(either.rank);
+        if (casualty == null && !member.hasLeft() && member.connection.link.isBroken()) {
+            casualty = member;
+        }
+        if (messageRoutes.stream().filter(Route::isGone).count() == size() - 1) {
+            lastToLeave = member;
+        }
+        failWhatIsHopeless();
+    }
+
+    void onNotice(Route from, long word) {
+        if (word == LEFT) {
+            routeOf(from.connection, messages).markLeft();
+            routeOf(from.connection, collectives).markLeft();
+            onGone(from);
+        } else if (messageRoutes.isEmpty()) {
+            earlyNotice = word;
+        } else {
+            onRevoked(word);
+        }
+    }
+
+    /** Tells the others that this group's collectives are over: because a member was lost, or else gave one up. */
+    void revoke(int culprit, boolean lost) {
+        tellOthers(collectiveRoutes, 2L * culprit + (lost ? 1 : 0));
+    }
+
+    void close() {
+        if (messages.closed || engine.isClosed()) {
+            return;
+        }
+        queue.giveUp();
+        // Behind the user's messages, so that nobody stops waiting for one that is still on its way.
+        tellOthers(messageRoutes, LEFT);
+        messages.closed = true;
+        collectives.closed = true;
+        engine.matcher.cancelReceives(messages, null);
+        candidates.forEach(this::dropRoutes);
+        engine.groups.forget(this);
+    }
+
+    private void onRevoked(long word) {
+        Route culprit = messageRoute((int) (word / 2 % size()));
+        queue.onRevoked(culprit, word % 2 == 1);
+    }
+
+    private void failWhatIsHopeless() {
+        engine.matcher.failHopelessReceives(messages, null);
+        for (List<Route> routes : List.of(messageRoutes, collectiveRoutes)) {
+            for (Route route : routes) {
+                engine.matcher.failHopelessReceives(route.context, route);
+                Route obstacle = route.context.obstacleTo(route);
+                if (obstacle != null) {
+                    route.bar();
+                    route.connection.outbox.failAll(route);
+                }
+            }
+        }
+        engine.poller.disturb();
+    }
+
+    private void tellOthers(List<Route> routes, long word) {
+        for (Route route : routes) {
+            if (!route.connection.isSelf && route.isAlive()) {
+                route.connection.outbox.submit(Send.notice(route, word));
+            }
+        }
+    }
+
+    private void dropRoutes(Connection connection) {
+        for (Context context : List.of(messages, collectives)) {
+            Route route = connection.removeRoute(context.id);
+            route.bar();
+            engine.matcher.cancelReceives(context, route);
+            engine.matcher.discardArrivals(route);
+        }
+    }
+
+    private static Route routeOf(Connection connection, Context context) {
+        return requireNonNull(connection.routeFor(context.id));
+    }
+}

@@ -1,0 +1,68 @@
+package io.casement.engine;
+
+import io.casement.Endpoint;
+import io.casement.Group;
+import io.casement.Settings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.IntStream;
+
+/** How a process finds the others that its launcher started: {@code casement run} sets these variables. */
+public final class World {
+    public static final String DOMAIN = "CASEMENT_JOB";
+    public static final String RANK = "CASEMENT_RANK";
+    public static final String SIZE = "CASEMENT_SIZE";
+    /** The launcher's process id. A rank does not outlive it. */
+    public static final String LAUNCHER = "CASEMENT_LAUNCHER";
+
+    public static final int MAX_SIZE = 256;
+
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    private World() {}
+
+    public static Group join(Settings settings) {
+        String domain = System.getenv(DOMAIN);
+        int size = domain == null ? 1 : number(SIZE, 1, MAX_SIZE);
+        int rank = domain == null ? 0 : number(RANK, 0, size - 1);
+        List<String> names =
+                IntStream.range(0, size).mapToObj(each -> "rank-" + each).toList();
+        Endpoint endpoint =
+                Endpoint.open(domain == null ? "world-" + UUID.randomUUID() : domain, names.get(rank), settings);
+        try {
+            if (System.getenv(LAUNCHER) != null) {
+                followLauncher(number(LAUNCHER, 1, Integer.MAX_VALUE), endpoint);
+            }
+            return new LocalGroup(endpoint, Engine.of(endpoint).groups.form(names, PATIENCE), true);
+        } catch (RuntimeException e) {
+            endpoint.close();
+            throw e;
+        }
+    }
+
+    /** A launcher that is killed outright cannot stop its ranks, or clear up after them. */
+    private static void followLauncher(long pid, Endpoint endpoint) {
+        Optional<ProcessHandle> launcher = ProcessHandle.of(pid);
+        Runnable watch = () -> {
+            launcher.ifPresent(process -> process.onExit().join());
+            try {
+                endpoint.close();
+            } finally {
+                Runtime.getRuntime().exit(1);
+            }
+        };
+        Thread.ofPlatform().name("casement-launcher-watch").daemon().start(watch);
+    }
+
+    private static int number(String variable, int min, int max) {
+        String text = System.getenv(variable);
+        long value = text != null && text.matches("[0-9]{1,10}") ? Long.parseLong(text) : -1;
+        if (value < min || value > max) {
+            throw new IllegalArgumentException(
+                    variable + " is " + text + ", but a launcher must set it to a number from " + min + " to " + max);
+        }
+        return (int) value;
+    }
+}
