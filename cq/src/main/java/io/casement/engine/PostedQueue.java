@@ -45,7 +45,7 @@ final class PostedQueue {
         if (receive.blocking) {
             blockingIsPosted = false;
         } else if (receive.node.isLinked()) {
-            indexOf(receive).remove(receive.wantedTag, receive.node);
+            indexOf(receive).remove(receive.node);
             count--;
         }
     }

@@ -51,9 +51,9 @@ final class UnexpectedQueue {
             if (next != null) {
                 turn.chain().add(turn(next, key));
             }
-            route.context.turns.remove(key, turn);
+            route.context.turns.remove(turn);
         }
-        route.arrivals.remove(key, place(arrival, key));
+        route.arrivals.remove(place(arrival, key));
     }
 
     private static Chain.Node<Arrival> place(Arrival arrival, long key) {

@@ -8,7 +8,7 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A doubly linked list whose items bring their own nodes, so that adding and removing allocate nothing. */
-public final class Chain<T> {
+public class Chain<T> {
     private @Nullable Node<T> first;
     private @Nullable Node<T> last;
     private int size;

@@ -63,7 +63,6 @@ public final class Idler {
         }
     }
 
-    
     private void escalate(long deadline) {
         long now = Deadline.now();
         if (phase == SLEEPING) {

@@ -9,10 +9,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.sun.management.ThreadMXBean;
 import io.casement.Claim;
 import io.casement.Endpoint;
+import io.casement.Group;
 import io.casement.MessageHandler;
 import io.casement.Peer;
 import io.casement.Reduction;
+import io.casement.tests.support.Child;
 import io.casement.tests.support.OneHost;
+import io.casement.tests.support.Ranks;
 import io.casement.window.LockMode;
 import io.casement.window.Window;
 import java.lang.foreign.MemorySegment;
@@ -20,6 +23,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
@@ -80,6 +84,48 @@ class AllocationTest extends OneHost {
     }
 
     @Test
+    void requestsLargeMessagesHandOversAndCollectivesAllocateNothing() throws Exception {
+        List<Child> both = Stream.of("a", "b")
+                .map(name -> box.spawn(List.of(), NO_ESCAPE_ANALYSIS, name, settings -> settings, me -> {
+                    Group group = Group.of(me, List.of("a", "b"), PATIENCE);
+                    MemorySegment[] payloads = {
+                        buffer(8),
+                        buffer(40_000),
+                        MemorySegment.ofArray(new byte[40_000]),
+                        me.allocate(40_000).segment()
+                    };
+                    MemorySegment into = buffer(40_000);
+                    long[] requests = new long[3];
+                    MemorySegment verdict = buffer(8);
+                    Runnable round = () -> exchangeEverything(group, payloads, into, requests);
+                    // The two must make the same calls, so they agree on when both have had a clean run.
+                    for (int run = 0; run == 0 || verdict.get(JAVA_LONG, 0) > 0; run++) {
+                        assertThat(run)
+                                .as("runs, the last of %d bytes", verdict.get(JAVA_LONG, 0))
+                                .isLessThan(12);
+                        verdict.set(JAVA_LONG, 0, bytesAllocatedBy(5000, round));
+                        group.allReduce(verdict, verdict, JAVA_LONG, Reduction.MAX);
+                    }
+                }))
+                .toList();
+        Ranks.awaitSuccess(both);
+    }
+
+    private static void exchangeEverything(Group group, MemorySegment[] payloads, MemorySegment into, long[] requests) {
+        Peer other = group.peer(1 - group.rank());
+        for (MemorySegment payload : payloads) {
+            requests[0] = group.startReceive(1, into);
+            requests[1] = other.startSendSynchronous(1, payload);
+            requests[2] = group.startBarrier();
+            group.endpoint().completions().awaitAll(requests);
+        }
+        other.handOver(2, group.endpoint().allocate(4096));
+        other.reserve(2).keep().close();
+        group.allReduce(payloads[0], payloads[0], JAVA_LONG, Reduction.BITWISE_OR);
+        group.allToAll(payloads[1], into);
+    }
+
+    @Test
     void agronasOwnBuffersWorkAndAllocateNothing() throws Exception {
         List<String> flags = List.of("-XX:-DoEscapeAnalysis", "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED");
         box.spawn(List.of(), flags, "main", settings -> settings, me -> {
@@ -106,18 +152,22 @@ class AllocationTest extends OneHost {
 
     /** Warms up until one whole run allocates nothing. A steady allocation, however small, fails every run. */
     static void assertAllocatesNothing(int times, Runnable operation) {
-        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
         long[] bytes = new long[6];
         for (int run = 0; run < bytes.length; run++) {
-            long before = threads.getCurrentThreadAllocatedBytes();
-            for (int i = 0; i < times; i++) {
-                operation.run();
-            }
-            bytes[run] = threads.getCurrentThreadAllocatedBytes() - before;
+            bytes[run] = bytesAllocatedBy(times, operation);
             if (bytes[run] == 0) {
                 return;
             }
         }
         throw new AssertionError("Bytes allocated in each run of " + times + ": " + Arrays.toString(bytes));
+    }
+
+    private static long bytesAllocatedBy(int times, Runnable operation) {
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        long before = threads.getCurrentThreadAllocatedBytes();
+        for (int i = 0; i < times; i++) {
+            operation.run();
+        }
+        return threads.getCurrentThreadAllocatedBytes() - before;
     }
 }

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -33,6 +34,34 @@ class ExamplesTest extends OneHost {
 
         assertThat(late.awaitSuccess()).hasLineCount(1);
         assertThat(early.awaitSuccess()).hasLineCount(1).contains(result);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"AllReduce, 3, '[2] Rank 2 of 3: pi is 3.1415927'", "HandOver, 2, '[1] Received 33554432 bytes'"})
+    void aJobRunsUnderTheLauncher(String example, String ranks, String result) throws Exception {
+        Child job = box.start(Project.casement("run", "-n", ranks, "-J" + Child.QUICK_START, Project.example(example)));
+        assertThat(job.awaitSuccess()).contains(result).doesNotContain("WARNING");
+    }
+
+    @Test
+    void theGatewayCarriesOnWithoutAllocatingWhileClientsAreKilled() throws Exception {
+        String example = Project.example("Gateway");
+        Child gateway = box.start(Project.java(example, "serve"));
+        Child steady = box.start(Project.java(Child.QUICK_START, example, "client", "steady"));
+        for (int life = 0; life < 2; life++) {
+            Child doomed = box.start(Project.java(Child.QUICK_START, example, "client", "doomed"));
+            doomed.expect("is trading");
+            doomed.kill();
+            gateway.expect("doomed was lost");
+        }
+        box.start(Project.java(Child.QUICK_START, example, "stop")).awaitSuccess();
+
+        String[] summary = gateway.expect("polls allocated").split(" ");
+        assertThat(Long.parseLong(summary[0])).isGreaterThan(40_000);
+        assertThat(Long.parseLong(summary[2]))
+                .as("for joins, losses and the JVM's warm-up")
+                .isLessThan(200);
+        assertThat(steady.awaitSuccess()).contains("The peer gateway has closed");
     }
 
     /** Failure case J2. */

@@ -26,8 +26,10 @@ import picocli.CommandLine.Option;
 /** Starts the two processes, and reports what the first of them measures. */
 @Command(name = "bench", description = "Measures messages and windows between two processes on this host.")
 public final class BenchCommand implements Callable<Integer> {
+    // With -Xbatch the JIT works while its caller waits. In the background it would fight a spinning thread for the
+    // CPU.
     private static final List<String> JVM_FLAGS =
-            List.of("-Xms512m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:+AlwaysPreTouch", "-XX:-UsePerfData");
+            List.of("-Xbatch", "-Xms512m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:+AlwaysPreTouch", "-XX:-UsePerfData");
 
     @Option(names = "--json", description = "Print JSON, with every batch, in place of the table.")
     private boolean json;

@@ -16,7 +16,7 @@ final class Floor implements Case.Trial {
     private static final int PLACES = 16;
 
     private static final long STRIDE = 4096 + 256;
-    private static final int ROUNDS_PER_PLACE = 256;
+    private static final int ROUNDS_PER_PLACE = 128;
     private static final int SPINS_PER_CHECK = 1 << 20;
 
     private final Rig rig;

@@ -1,11 +1,5 @@
 package io.casement.tools.bench;
 
-import java.io.File;
-import java.nio.file.Files;
-import java.io.IOException;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNull;
 
 import com.google.gson.Gson;
@@ -14,7 +8,6 @@ import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
@@ -24,18 +17,21 @@ import org.jspecify.annotations.Nullable;
  * floor, and prints the result as a line of JSON. The follower does its part for whatever counts it is told.
  */
 public final class Side {
-    private static final int BATCHES = 7;
-    private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(12);
+    private static final int BATCHES = 21;
+    /** Fewer are run of a case whose smallest batch is long. */
+    private static final int MIN_BATCHES = 3;
+
+    private static final int QUIET_ROUNDS = 6;
+    private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
+    private static final long MEASURING_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+    private static final long ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(12);
     private static final long MIN_WARM_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(60);
     /** Shared among the cases, so that the whole run has a bound however slowly the JIT works. */
-    private static final long ALL_WARM_UPS_NANOS = TimeUnit.SECONDS.toNanos(14);
-
-    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(4);
-    private static final int MAX_PAUSES = 60;
+    private static final long ALL_WARM_UPS_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     private static final long END = 0;
     private static final long FLOOR = -1;
-    private static final long PAUSE = -2;
+    private static final long COMPILE_TIME = -2;
     private static final long SWITCH = -3;
 
     private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -90,8 +86,8 @@ public final class Side {
         for (long order = rig.hear(); order != END; order = rig.hear()) {
             if (order == FLOOR) {
                 floor.measure();
-            } else if (order == PAUSE) {
-                rig.tell(pause());
+            } else if (order == COMPILE_TIME) {
+                rig.tell(compileMillis());
             } else if (order == SWITCH) {
                 onBaseline = !onBaseline;
             } else {
@@ -109,7 +105,8 @@ public final class Side {
         Histogram laps = rig.laps.copy();
         laps.reset();
         List<Result.Batch> batches = new ArrayList<>();
-        for (int i = 0; i < BATCHES; i++) {
+        long end = System.nanoTime() + MEASURING_NANOS;
+        while (batches.size() < (System.nanoTime() < end ? BATCHES : MIN_BATCHES)) {
             double baselineNanos =
                     baseline == null ? 0 : (double) onBaseline(() -> time(baseline, baselineCount)) / baselineCount;
             double before = measureFloor();
@@ -138,18 +135,18 @@ public final class Side {
         long count = step;
         int quietRounds = 0;
         for (long compiled = -1, elapsed = 0;
-                elapsed < MIN_WARM_UP_NANOS || (quietRounds < 2 && elapsed < maxNanos);
+                elapsed < MIN_WARM_UP_NANOS || (quietRounds < QUIET_ROUNDS && elapsed < maxNanos);
                 elapsed = System.nanoTime() - start) {
             // Many short runs, so that each loop is compiled as a whole method, with its exit.
-            for (long until = System.nanoTime() + BATCH_NANOS; System.nanoTime() < until; ) {
+            for (long until = System.nanoTime() + ROUND_NANOS; System.nanoTime() < until; ) {
                 long nanos = Math.max(time(trial, count), 1);
-                count = Math.clamp(count * (BATCH_NANOS / 100) / nanos, 1, 2 * count);
+                count = Math.clamp(count * (ROUND_NANOS / 100) / nanos, 1, 2 * count);
                 count = Math.ceilDiv(count, step) * step;
             }
             measureFloor();
-            rig.tell(PAUSE);
-            long nowCompiled = pause() + rig.hear();
-            quietRounds = nowCompiled == compiled ? quietRounds + 1 : 0;
+            rig.tell(COMPILE_TIME);
+            long nowCompiled = compileMillis() + rig.hear();
+            quietRounds = nowCompiled - compiled <= 1 ? quietRounds + 1 : 0;
             compiled = nowCompiled;
         }
         long fastest = time(trial, count);
@@ -157,25 +154,8 @@ public final class Side {
         return Math.max(count * BATCH_NANOS / Math.max(fastest, 1) / step, 1) * step;
     }
 
-    /** Leaves the CPU to the JIT until it has finished, and gives the time that it has spent so far. */
-    private static long pause() {
-        for (int i = 0; i == 0 || (i < MAX_PAUSES && runningThreads() > 1); i++) {
-            LockSupport.parkNanos(PAUSE_NANOS);
-        }
+    private static long compileMillis() {
         return ManagementFactory.getCompilationMXBean().getTotalCompilationTime();
-    }
-
-    private static long runningThreads() {
-        File[] tasks = requireNonNull(new File("/proc/self/task").listFiles());
-        return Stream.of(tasks).filter(Side::isRunning).count();
-    }
-
-    private static boolean isRunning(File task) {
-        try {
-            return Files.readString(task.toPath().resolve("stat"), ISO_8859_1).contains(") R ");
-        } catch (IOException ended) {
-            return false;
-        }
     }
 
     private double measureFloor() {

@@ -1,0 +1,62 @@
+package io.casement.tests.host;
+
+import static io.casement.tests.support.Payloads.number;
+import static io.casement.tests.support.Payloads.receiveNumber;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.casement.Peer;
+import io.casement.PeerLostException;
+import io.casement.engine.Engine;
+import io.casement.shm.os.Cpus;
+import io.casement.tests.support.Child;
+import io.casement.tests.support.Eventually;
+import io.casement.tests.support.OneHost;
+import io.casement.tests.support.Ranks;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class WakeUpTest extends OneHost {
+    /** Failure case M6. The counts stand in for time: a lost wake-up is a rescue, and a busy wait is never asleep. */
+    @Test
+    void aTokenRingOnOneCpuIsWokenByItsMessagesAndThenSleeps() throws Exception {
+        int laps = 300;
+        List<String> oneCpu = List.of("taskset", "-c", Cpus.allowed().getFirst().toString());
+        List<Child> ranks = Ranks.start(box, oneCpu, 8, group -> {
+            Peer next = group.peer((group.rank() + 1) % 8);
+            for (int lap = 0; lap < laps; lap++) {
+                if (group.rank() == 0) {
+                    // Long enough, now and then, for the others to fall asleep.
+                    LockSupport.parkNanos(lap % 4 * 300_000);
+                    next.send(1, number(0));
+                    assertThat(receiveNumber(group, 1)).isEqualTo(7);
+                } else {
+                    next.send(1, number(receiveNumber(group, 1) + 1));
+                }
+            }
+            assertThat(Engine.of(group.endpoint()).rescuedWakeUps()).isLessThan(laps / 50);
+            System.out.println("thread " + Files.readSymbolicLink(Path.of("/proc/thread-self")));
+            assertThatThrownBy(() -> group.probe(2)).isInstanceOf(PeerLostException.class);
+        });
+        for (Child rank : ranks) {
+            Path status = Path.of("/proc", rank.expect("thread ").substring("thread ".length()), "status");
+            Eventually.until(() -> IntStream.range(0, 200).allMatch(_ -> isAsleep(status)));
+        }
+        ranks.getFirst().kill();
+        Ranks.awaitSuccess(ranks.subList(1, 8));
+    }
+
+    private static boolean isAsleep(Path status) {
+        try {
+            return Files.readString(status).contains("State:\tS");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
