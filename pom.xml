@@ -21,6 +21,7 @@
     <module>cq</module>
     <module>window</module>
     <module>tools</module>
+    <module>bench</module>
     <module>system-tests</module>
   </modules>
 
@@ -28,8 +29,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
-    <!-- Off: qualified exports to modules built later, Agrona's automatic module, and resources held only to be closed. -->
-    <lint>-Xlint:all,-module,-requires-automatic,-requires-transitive-automatic,-processing,-try</lint>
+    <!-- Off: the Vector API, qualified exports to modules built later, Agrona's automatic module, and resources held only to be closed. -->
+    <lint>-Xlint:all,-incubating,-module,-requires-automatic,-requires-transitive-automatic,-processing,-try</lint>
   </properties>
 
   <dependencyManagement>

@@ -13,6 +13,8 @@ public sealed interface Completion extends Envelope permits Operation {
     int DATA = 4;
     /** Flag: the request was a collective. */
     int COLLECTIVE = 8;
+    /** Flag: the request was an operation on a window. */
+    int WINDOW = 16;
 
     /** How a request ended. */
     enum Status {
@@ -44,7 +46,8 @@ public sealed interface Completion extends Envelope permits Operation {
     /**
      * {@inheritDoc}
      *
-     * @throws IllegalStateException if no one peer is concerned, as with a cancelled receive from any source
+     * @throws IllegalStateException if no one peer is concerned, as with a collective, a window operation or a
+     *     cancelled receive from any source
      */
     @Override
     Peer source();

@@ -104,6 +104,12 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
         }
     }
 
+    final boolean receiveSignal(long tag, long deadline) {
+        requireCallable(tag);
+        receive.into.clear();
+        return receive(tag, deadline) != null;
+    }
+
     /** Receives, but gives that up and throws as soon as a send that is going on beside it fails. */
     final Envelope receiveUnlessFailing(long tag, MemorySegment into, Send send) {
         receive.into.of(into);

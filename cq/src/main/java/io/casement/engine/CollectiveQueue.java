@@ -43,8 +43,11 @@ final class CollectiveQueue {
         int work = 0;
         for (Collective current; (current = waiting.first()) != null; ) {
             Route casualty = group.obstacleTo(group.collectiveRoute(group.rank()));
-            if (lostMember != null || breakdown != null || casualty != null) {
-                lostMember = lostMember == null && breakdown == null ? casualty : lostMember;
+            if (casualty != null) {
+                end(casualty, true);
+                return work + 1;
+            }
+            if (hasEnded()) {
                 failAll();
                 return work + 1;
             }
@@ -60,13 +63,12 @@ final class CollectiveQueue {
     /** Ends this group's collectives from here, since the caller will no longer take part. */
     void giveUp() {
         if (!waiting.isEmpty() && !engine.isClosed()) {
-            group.revoke(group.rank(), false);
-            onRevoked(group.messageRoute(group.rank()), false);
+            end(group.messageRoute(group.rank()), false);
         }
     }
 
     void onRevoked(Route culprit, boolean lost) {
-        if (lostMember == null && breakdown == null) {
+        if (!hasEnded()) {
             lostMember = lost ? culprit : null;
             breakdown = lost
                     ? null
@@ -94,21 +96,32 @@ final class CollectiveQueue {
             }
             return work;
         } catch (PeerLostException e) {
-            int culprit = ((Route) e.peer()).rank;
-            group.revoke(culprit, true);
-            onRevoked(group.messageRoute(culprit), true);
+            end(group.messageRoute(((Route) e.peer()).rank), true);
         } catch (RuntimeException e) {
             engine.requireOpen();
             schedule.abandon();
-            group.revoke(group.rank(), false);
             current.fail(Completion.Status.FAILED, e);
-            onRevoked(group.messageRoute(group.rank()), false);
+            end(group.messageRoute(group.rank()), false);
         }
         return 1;
     }
 
+    private boolean hasEnded() {
+        return lostMember != null || breakdown != null;
+    }
+
+    /** Ends the collectives here, and then everywhere: another member may be waiting for nobody but this one. */
+    private void end(Route culprit, boolean lost) {
+        boolean news = !hasEnded();
+        onRevoked(culprit, lost);
+        if (news) {
+            group.revoke(culprit.rank, lost);
+        }
+    }
+
     private void failAll() {
         schedule.abandon();
+        group.discardCollectives();
         planned = false;
         node.unlink();
         for (Collective collective : waiting.toList()) {

@@ -1,5 +1,6 @@
 package io.casement.engine;
 
+import io.casement.Completion;
 import io.casement.Endpoint;
 import io.casement.Peer;
 import io.casement.Settings;
@@ -96,6 +97,23 @@ public final class Engine {
 
     public static void requireAlive(Peer peer) {
         ((Route) peer).requireAlive();
+    }
+
+    /** Receives an empty message by a deadline, with no {@code Duration} to allocate. False if it has not come. */
+    public static boolean receiveSignal(Peer from, long tag, long deadline) {
+        return ((Route) from).receiveSignal(tag, deadline);
+    }
+
+    /** To be called before the operation that {@link #completedWindowRequest} will report. */
+    public void requireRoomForRequest() {
+        requests.requireRoom();
+    }
+
+    public long completedWindowRequest(long length) {
+        WindowRequest request = requests.start(requests.windowRequests);
+        request.describe(null, 0, length);
+        request.finish(Completion.Status.OK);
+        return request.request;
     }
 
     public Residence residence() {

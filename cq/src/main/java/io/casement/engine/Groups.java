@@ -28,6 +28,7 @@ final class Groups {
     private final Set<Integer> idsInUse = new HashSet<>();
     private final Map<List<String>, Forming> forming = new HashMap<>();
     private final Chain<CollectiveQueue> running = new Chain<>();
+    private final List<Membership> deserted = new ArrayList<>();
     private int lastId;
 
     /** Outlasts a call that times out, because the members that were told an id will go on to use it. */
@@ -50,6 +51,16 @@ final class Groups {
 
     void forget(Membership group) {
         idsInUse.remove(group.messages.id);
+        deserted.remove(group);
+    }
+
+    /** Everyone else has left this group, so a receive from any source can wait only for what this endpoint sent. */
+    void markDeserted(Membership group) {
+        deserted.add(group);
+    }
+
+    boolean isIdle() {
+        return running.isEmpty();
     }
 
     /** Connects to every member, and swaps context ids with each under a tag that the names give. */
@@ -69,7 +80,12 @@ final class Groups {
         long tag = UUID.nameUUIDFromBytes(String.join("/", names).getBytes(US_ASCII))
                         .getLeastSignificantBits()
                 >>> 1;
-        members.forEach(state.group::expect);
+        for (Connection member : members) {
+            if (state.group.expect(member)) {
+                state.told.remove(member);
+                state.heard.remove(member);
+            }
+        }
         int[] id = {state.group.messages.id};
         for (Connection member : members) {
             if (!state.told.contains(member)) {
@@ -109,8 +125,8 @@ final class Groups {
             work += queue.advance();
             queue = next;
         }
-        if (!running.isEmpty()) {
-            engine.poller.disturb();
+        for (int i = 0; i < deserted.size(); i++) {
+            engine.matcher.failHopelessReceives(deserted.get(i).messages, null);
         }
         return work;
     }

@@ -192,9 +192,11 @@ final class InboundTransfers {
             node.unlink();
         }
 
-        /** Tells the sender that its message was received, without moving it. */
+        /** Ends the transfer without moving it. To its sender that counts as received, unless nobody was left to. */
         void discard() {
-            link.complete(slot);
+            if (!arrival().route().context.closed) {
+                link.complete(slot);
+            }
             close();
         }
 

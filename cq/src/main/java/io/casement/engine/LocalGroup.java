@@ -30,7 +30,7 @@ public final class LocalGroup extends AbstractInbox implements Group {
     private final Membership members;
     private final boolean ownsEndpoint;
     private final Collective blocking;
-    private final Span probe = new Span();
+
     private @Nullable Route nobody;
     private long timeoutNanos = Deadline.NEVER;
 
@@ -93,6 +93,7 @@ public final class LocalGroup extends AbstractInbox implements Group {
             int[] all = new int[3 * size()];
             allGather(MemorySegment.ofArray(new int[] {colour, key, part.messages.id}), MemorySegment.ofArray(all));
             if (colour < 0) {
+                barrier();
                 return null;
             }
             List<Wish> wishes = IntStream.range(0, size())
@@ -103,6 +104,8 @@ public final class LocalGroup extends AbstractInbox implements Group {
             part.settle(
                     wishes.stream().map(wish -> connectionOf(wish.rank)).toList(),
                     wishes.stream().mapToInt(Wish::contextId).toArray());
+            // Whoever gets past this knows that the others can tell it if they have not.
+            barrier();
             LocalGroup group = new LocalGroup(endpoint, part, false);
             group.timeoutNanos = timeoutNanos;
             formed = true;
@@ -130,7 +133,7 @@ public final class LocalGroup extends AbstractInbox implements Group {
 
     @Override
     public void broadcast(int root, MemorySegment data) {
-        requireAccess(data, requireRank(root) != rank());
+        Span.requireAccess(data, requireRank(root) != rank());
         run(Kind.BROADCAST, root, NONE, data, null);
     }
 
@@ -154,9 +157,9 @@ public final class LocalGroup extends AbstractInbox implements Group {
 
     @Override
     public void scatter(int root, MemorySegment source, MemorySegment into) {
-        requireAccess(into, true);
+        Span.requireAccess(into, true);
         if (requireRank(root) == rank()) {
-            requireAccess(source, false);
+            Span.requireAccess(source, false);
             requireLength("source", source, size() * into.byteSize());
         }
         run(Kind.SCATTER, root, source, into, null);
@@ -185,7 +188,7 @@ public final class LocalGroup extends AbstractInbox implements Group {
 
     @Override
     public long startBroadcast(int root, MemorySegment data) {
-        requireAccess(data, requireRank(root) != rank());
+        Span.requireAccess(data, requireRank(root) != rank());
         return start(Kind.BROADCAST, root, NONE, data, null);
     }
 
@@ -225,6 +228,7 @@ public final class LocalGroup extends AbstractInbox implements Group {
 
     private void run(Kind kind, int root, MemorySegment source, MemorySegment into, @Nullable Kernel kernel) {
         requireUsable();
+        members.requireNoClaim();
         members.queue.submit(blocking.begin(kind, root, source, into, kernel));
         try {
             if (!engine.await(blocking, Deadline.afterNanos(timeoutNanos))) {
@@ -259,16 +263,11 @@ public final class LocalGroup extends AbstractInbox implements Group {
 
     /** {@code into} must be {@code multiple} times as long as {@code source}, or is not used if that is 0. */
     private void requireBuffers(MemorySegment source, MemorySegment into, int multiple) {
-        requireAccess(source, false);
+        Span.requireAccess(source, false);
         if (multiple > 0) {
-            requireAccess(into, true);
+            Span.requireAccess(into, true);
             requireLength("into", into, multiple * source.byteSize());
         }
-    }
-
-    private void requireAccess(MemorySegment buffer, boolean write) {
-        probe.of(buffer).requireAccess(write);
-        probe.clear();
     }
 
     private void requireLength(String role, MemorySegment buffer, long length) {

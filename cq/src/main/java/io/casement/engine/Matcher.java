@@ -159,7 +159,7 @@ final class Matcher {
     /** Fails the receives from one source, or from any if that is null, if a loss has left them nothing to wait for. */
     void failHopelessReceives(Context context, @Nullable Route source) {
         Route obstacle = context.obstacleTo(source);
-        if (obstacle != null) {
+        if (obstacle != null && posted.anyWaitingFor(context, source)) {
             for (Receive receive : posted.waitingFor(context, source)) {
                 posted.remove(receive);
                 receive.endEmpty(Completion.Status.PEER_LOST, obstacle);

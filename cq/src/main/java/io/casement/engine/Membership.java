@@ -51,13 +51,22 @@ final class Membership {
         return collectiveRoutes.get(member);
     }
 
-    /** Makes ready for a peer's frames. Comes before it is told the context's id, since it may use that at once. */
-    void expect(Connection connection) {
-        if (!candidates.contains(connection)) {
+    /**
+     * Makes ready for a peer's frames. Comes before it is told the context's id, since it may use that at once. True if
+     * it is new, or has formed and left this group since an earlier call, and so must be introduced afresh.
+     */
+    boolean expect(Connection connection) {
+        if (candidates.contains(connection)) {
+            if (!routeOf(connection, messages).hasLeft()) {
+                return false;
+            }
+            dropRoutes(connection);
+        } else {
             candidates.add(connection);
-            connection.addRoute(new Route(connection, messages));
-            connection.addRoute(new Route(connection, collectives));
         }
+        connection.addRoute(new Route(connection, messages));
+        connection.addRoute(new Route(connection, collectives));
+        return true;
     }
 
     /** Ranks some of the expected peers, given the id that each has for this group, and forgets the rest. */
@@ -95,8 +104,9 @@ final class Membership {
         if (casualty == null && !member.hasLeft() && member.connection.link.isBroken()) {
             casualty = member;
         }
-        if (messageRoutes.stream().filter(Route::isGone).count() == size() - 1) {
+        if (lastToLeave == null && messageRoutes.stream().filter(Route::isGone).count() == size() - 1) {
             lastToLeave = member;
+            engine.groups.markDeserted(this);
         }
         failWhatIsHopeless();
     }
@@ -116,6 +126,18 @@ final class Membership {
     /** Tells the others that this group's collectives are over: because a member was lost, or else gave one up. */
     void revoke(int culprit, boolean lost) {
         tellOthers(collectiveRoutes, 2L * culprit + (lost ? 1 : 0));
+    }
+
+    /** Drops what has come for collectives that will never run, and whatever follows, so that its credit is free. */
+    void discardCollectives() {
+        collectives.closed = true;
+        collectiveRoutes.forEach(engine.matcher::discardArrivals);
+    }
+
+    void requireNoClaim() {
+        for (int member = 0; member < size(); member++) {
+            messageRoute(member).requireNoClaim();
+        }
     }
 
     void close() {
@@ -155,7 +177,7 @@ final class Membership {
     private void tellOthers(List<Route> routes, long word) {
         for (Route route : routes) {
             if (!route.connection.isSelf && route.isAlive()) {
-                route.connection.outbox.submit(Send.notice(route, word));
+                route.connection.outbox.notify(route, word);
             }
         }
     }

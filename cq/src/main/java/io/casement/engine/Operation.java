@@ -8,7 +8,8 @@ import java.util.concurrent.CancellationException;
 import org.jspecify.annotations.Nullable;
 
 /** Something that was started and will end. It is its own completion entry. */
-public abstract sealed class Operation extends Description implements Completion permits Send, Receive, Collective {
+public abstract sealed class Operation extends Description implements Completion
+        permits Send, Receive, Collective, WindowRequest {
     final Engine engine;
     /** Its place among the requests that have completed. */
     final Chain.Node<Operation> completedNode = new Chain.Node<>(this);

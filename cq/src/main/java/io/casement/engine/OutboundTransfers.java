@@ -90,7 +90,12 @@ final class OutboundTransfers {
         Send send = sends[slot];
         if (send != null) {
             vacate(send);
-            send.finish(Completion.Status.OK);
+            if (link.withdraw(slot)) {
+                // Finished and not done: the receiver has left the group, or its collectives have ended.
+                send.failForLossOf(send.route().culprit());
+            } else {
+                send.finish(Completion.Status.OK);
+            }
         }
     }
 

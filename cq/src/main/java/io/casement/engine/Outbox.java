@@ -20,6 +20,7 @@ final class Outbox {
     private final Connection connection;
     private final Link link;
     private final Lane[] lanes;
+    private final Chain<Send> notices = new Chain<>();
     private int queued;
     private long queuedBytes;
     private boolean warnedOfCredit;
@@ -88,13 +89,22 @@ final class Outbox {
         if (route.isNobody()) {
             CloseHelper.close(send.gift);
             send.finish(Completion.Status.OK);
-        } else if (link.isEnded() || (route.isBarred() && !send.isNotice)) {
+        } else if (link.isEnded() || route.isBarred()) {
             send.failForLossOf(route.culprit());
         } else if (!route.lane.queue.isEmpty() || connection.claim.isOpen() || !tryStart(send)) {
-            send.route().lane.queue.add(send.node);
-            queued++;
-            queuedBytes += send.length;
-            connection.engine.poller.activate(connection);
+            enqueue(route.lane.queue, send);
+        }
+    }
+
+    /** Sends a word to a group's member. It needs no credit, and waits behind that route's own messages alone. */
+    @SuppressWarnings("ReferenceEquality")
+    void notify(Route route, long word) {
+        Send notice = new Send(connection.engine).begin(route, word);
+        notice.isNotice = true;
+        if (route.lane.queue.toList().stream().anyMatch(send -> send.route == route)) {
+            enqueue(route.lane.queue, notice);
+        } else if (connection.claim.isOpen() || !tryStart(notice)) {
+            enqueue(notices, notice);
         }
     }
 
@@ -104,11 +114,9 @@ final class Outbox {
             return 0;
         }
         backlog.noteThread();
-        int frames = 0;
+        int frames = flush(notices, budget);
         for (int index = Frames.LANES - 1; index >= 0; index--) {
-            for (Send send; frames < budget && (send = lanes[index].queue.first()) != null && tryStart(send); ) {
-                frames++;
-            }
+            frames += flush(lanes[index].queue, budget - frames);
         }
         return frames + transfers.stream(Math.max(budget - frames, 1));
     }
@@ -161,8 +169,24 @@ final class Outbox {
         }
     }
 
+    private void enqueue(Chain<Send> queue, Send send) {
+        queue.add(send.node);
+        queued++;
+        queuedBytes += send.length;
+        connection.engine.poller.activate(connection);
+    }
+
+    private int flush(Chain<Send> queue, int budget) {
+        int frames = 0;
+        for (Send send; frames < budget && (send = queue.first()) != null && tryStart(send); ) {
+            frames++;
+        }
+        return frames;
+    }
+
     private List<Send> unfinished() {
         List<Send> sends = new ArrayList<>(transfers.open());
+        sends.addAll(notices.toList());
         for (Lane lane : lanes) {
             sends.addAll(lane.queue.toList());
         }

@@ -156,7 +156,9 @@ final class Poller implements Idler.Sleeper {
             }
         } finally {
             // A round that was cut short has not seen everything, unless only idle links were left.
-            calm &= engine.matcher.posted.hasNoRequests() && (turns == 0 || isIdleButForFrames());
+            calm &= engine.matcher.posted.hasNoRequests()
+                    && engine.groups.isIdle()
+                    && (turns == 0 || isIdleButForFrames());
         }
         if (--pollsUntilReview <= 0) {
             review();

@@ -1,5 +1,7 @@
 package io.casement.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.casement.Inbox;
 import io.casement.util.TagIndex;
 import java.util.Comparator;
@@ -68,18 +70,27 @@ final class PostedQueue {
         return null;
     }
 
+    /** Whether {@link #waitingFor} would give any. Allocates nothing. */
+    boolean anyWaitingFor(Context context, @Nullable Route source) {
+        return !(source == null ? context.posted : source.posted).isEmpty() || blockingWants(context, source);
+    }
+
     /** The receives that name this source, or any source of this context if it is null, in posting order. */
-    @SuppressWarnings("ReferenceEquality")
     List<Receive> waitingFor(Context context, @Nullable Route source) {
         List<Receive> receives = (source == null ? context.posted : source.posted).toList();
-        if (blockingIsPosted
-                && blocking != null
-                && blocking.wantedContext == context
-                && blocking.wantedSource == source) {
-            receives.add(blocking);
+        if (blockingWants(context, source)) {
+            receives.add(requireNonNull(blocking));
         }
         receives.sort(Comparator.comparingLong(receive -> receive.sequence));
         return receives;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean blockingWants(Context context, @Nullable Route source) {
+        return blockingIsPosted
+                && blocking != null
+                && blocking.wantedContext == context
+                && blocking.wantedSource == source;
     }
 
     private static TagIndex<Receive> indexOf(Receive receive) {

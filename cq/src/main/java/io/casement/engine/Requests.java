@@ -27,6 +27,7 @@ public final class Requests implements CompletionQueue {
     final Pool<Send> sends;
     final Pool<Receive> receives;
     final Pool<Collective> collectives;
+    final Pool<WindowRequest> windowRequests;
 
     private final Engine engine;
     private final int limit;
@@ -45,6 +46,7 @@ public final class Requests implements CompletionQueue {
         sends = new Pool<>(() -> new Send(engine));
         receives = new Pool<>(() -> new Receive(engine, false));
         collectives = new Pool<>(() -> new Collective(engine));
+        windowRequests = new Pool<>(() -> new WindowRequest(engine));
     }
 
     @Override

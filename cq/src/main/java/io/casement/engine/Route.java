@@ -489,6 +489,10 @@ public final class Route extends AbstractInbox implements Peer {
         if (tag < 0) {
             throw new IllegalArgumentException("The tag " + tag + " is negative. A message needs a tag of 0 or more");
         }
+        requireNoClaim();
+    }
+
+    void requireNoClaim() {
         if (claim.isOpen()) {
             engine.requireOpen();
             throw new IllegalStateException("A claim to " + name() + " is open. Commit or close it first");

@@ -63,7 +63,14 @@ final class Schedule {
     /** At least this many bytes, of undefined contents, that last until the collective ends. */
     MemorySegment scratch(long bytes) {
         if (scratch.byteSize() < bytes) {
-            scratch = Arena.ofAuto().allocate(bytes, Long.BYTES);
+            try {
+                scratch = Arena.ofAuto().allocate(bytes, Long.BYTES);
+            } catch (OutOfMemoryError e) {
+                throw new IllegalStateException(
+                        "No room for the " + bytes + " bytes that this " + kind
+                                + " works in. Raise -XX:MaxDirectMemorySize",
+                        e);
+            }
         }
         return scratch;
     }

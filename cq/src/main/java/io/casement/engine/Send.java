@@ -31,13 +31,6 @@ final class Send extends Operation {
         super(engine);
     }
 
-    /** A word for a group's member, which is charged nothing and which nobody waits for. */
-    static Send notice(Route to, long word) {
-        Send send = new Send(to.engine).begin(to, word);
-        send.isNotice = true;
-        return send;
-    }
-
     /** Makes ready to send the payload, which has been set. */
     Send begin(Route to, long messageTag) {
         describe(to, messageTag, payload.length());

@@ -26,6 +26,10 @@ public record Arithmetic(int size, boolean floating, int operation) {
     static final int REPLACE = 10;
     static final int NO_OP = 11;
 
+    public boolean writes() {
+        return operation != NO_OP;
+    }
+
     public long combine(long current, long operand) {
         if (operation >= REPLACE) {
             return operation == REPLACE ? operand : current;

@@ -10,7 +10,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandles;
 import java.nio.ByteOrder;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -21,25 +20,33 @@ import org.jspecify.annotations.Nullable;
  * kernel loads its own copy of a template as a hidden class, whose constant is that kernel's arithmetic.
  */
 public final class Kernel {
+    private static final boolean HAS_VECTORS =
+            ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
     private static final int REDUCTIONS = Reduction.values().length;
-    private static final List<Class<?>> TYPES =
-            List.of(long.class, double.class, int.class, float.class, short.class, byte.class);
+    private static final Class<?>[] TYPES = {long.class, double.class, int.class, float.class, short.class, byte.class};
     private static final AtomicReferenceArray<@Nullable Kernel> MADE =
-            new AtomicReferenceArray<>(TYPES.size() * REDUCTIONS);
+            new AtomicReferenceArray<>(TYPES.length * REDUCTIONS);
 
     private final Arithmetic arithmetic;
     private final Loop scalar;
+    private final @Nullable Loop vector;
 
     private Kernel(Arithmetic arithmetic) {
         this.arithmetic = arithmetic;
         scalar = copyOf("ScalarLoop", arithmetic);
+        boolean lanewise = arithmetic.operation() <= Arithmetic.BITWISE_XOR;
+        vector = HAS_VECTORS && lanewise ? copyOf("VectorLoop", arithmetic) : null;
     }
 
     /** Throws if the reduction makes no sense for the type. */
     @SuppressWarnings("EnumOrdinal")
     public static Kernel of(ValueLayout type, Reduction reduction) {
-        int typeIndex = TYPES.indexOf(type.carrier());
-        if (typeIndex < 0 || type.order() != ByteOrder.nativeOrder()) {
+        Class<?> carrier = type.carrier();
+        int typeIndex = 0;
+        while (typeIndex < TYPES.length && TYPES[typeIndex] != carrier) {
+            typeIndex++;
+        }
+        if (typeIndex == TYPES.length || type.order() != ByteOrder.nativeOrder()) {
             throw new IllegalArgumentException("Cannot reduce elements of " + type.carrier() + " in " + type.order()
                     + " order. Use JAVA_BYTE, JAVA_SHORT, JAVA_INT, JAVA_LONG, JAVA_FLOAT or JAVA_DOUBLE");
         }
@@ -72,7 +79,8 @@ public final class Kernel {
         if (arithmetic.operation() == Arithmetic.REPLACE) {
             MemorySegment.copy(operands, operandOffset, target, targetOffset, bytes);
         } else if (arithmetic.operation() != Arithmetic.NO_OP) {
-            scalar.apply(operands, operandOffset, target, targetOffset, bytes);
+            long done = vector == null ? 0 : vector.apply(operands, operandOffset, target, targetOffset, bytes);
+            scalar.apply(operands, operandOffset + done, target, targetOffset + done, bytes - done);
         }
     }
 

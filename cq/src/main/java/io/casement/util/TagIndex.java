@@ -23,8 +23,12 @@ public final class TagIndex<T> {
         private @Nullable Bucket<T> next;
     }
 
+    public boolean isEmpty() {
+        return wildcard.isEmpty() && tags == 0;
+    }
+
     public @Nullable T first(long tag) {
-        if (wildcard.isEmpty() && tags == 0) {
+        if (isEmpty()) {
             return null;
         }
         Chain<T> chain = tag < 0 ? wildcard : find(tag);

@@ -3,7 +3,9 @@ package io.casement.tools;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -15,6 +17,7 @@ public final class ProcessFamily implements AutoCloseable {
     private final String domain;
     private final List<Process> members = new ArrayList<>();
     private final List<CompletableFuture<?>> helpers = new ArrayList<>();
+    private final Set<ProcessHandle> descendants = new HashSet<>();
     private volatile boolean closed;
 
     public ProcessFamily(String domain) {
@@ -36,6 +39,12 @@ public final class ProcessFamily implements AutoCloseable {
         helpers.add(CompletableFuture.runAsync(task, Thread.ofPlatform().daemon()::start));
     }
 
+    /** Remembers what the members have started, which could not be found again once its parent had ended. */
+    public synchronized void noteDescendants() {
+        descendants.removeIf(process -> !process.isAlive());
+        members.forEach(member -> member.descendants().forEach(descendants::add));
+    }
+
     public boolean isClosed() {
         return closed;
     }
@@ -47,8 +56,8 @@ public final class ProcessFamily implements AutoCloseable {
             return;
         }
         closed = true;
-        List<ProcessHandle> everyone = members.stream()
-                .flatMap(member -> Stream.concat(Stream.of(member.toHandle()), member.descendants()))
+        noteDescendants();
+        List<ProcessHandle> everyone = Stream.concat(members.stream().map(Process::toHandle), descendants.stream())
                 .toList();
         everyone.forEach(ProcessHandle::destroy);
         awaitBriefly(members.stream().map(Process::onExit).toList());

@@ -66,16 +66,18 @@ public final class Domain {
         return folder.toFile().delete();
     }
 
-    /** Gives real pages to a range of a file, or explains why there are none. */
-    public void allocate(OpenFile file, Path knownAs, long offset, long length) {
-        long free = root.toFile().getUsableSpace();
+    /** Refuses a huge file at once, where the kernel would fill the file system before it gave up. */
+    void requireRoom(Path file, long length) {
         boolean unlimited = root.toFile().getTotalSpace() == 0;
-        // Asking first refuses a huge file at once, where the kernel would fill the file system before it gave up.
-        if ((!unlimited && length > free) || !file.tryAllocate(offset, length)) {
-            String message = "No room for " + knownAs + ": it needs " + length + " bytes, and " + free
-                    + " are free. Enlarge the file system (in Docker, with --shm-size), or set CASEMENT_DIR to a"
-                    + " folder on a larger tmpfs";
-            throw new UncheckedIOException(message, new IOException(message));
+        if (!unlimited && length > root.toFile().getUsableSpace()) {
+            throw noRoom(file, length);
+        }
+    }
+
+    /** Gives real pages to a range of a file, or explains why there are none. */
+    void allocate(OpenFile file, Path knownAs, long offset, long length) {
+        if (!file.tryAllocate(offset, length)) {
+            throw noRoom(knownAs, length);
         }
     }
 
@@ -98,6 +100,15 @@ public final class Domain {
         } catch (IOException e) {
             throw new UncheckedIOException("Cannot use " + folder + " for the domain " + name + ": " + e, e);
         }
+    }
+
+    private UncheckedIOException noRoom(Path file, long length) {
+        String message = "No room for " + file + ": it needs " + length + " bytes, and "
+                + root.toFile().getUsableSpace()
+                + " are free. Enlarge the file system (in Docker, with --shm-size), or set"
+                + " CASEMENT_DIR to a folder on a"
+                + " larger tmpfs";
+        return new UncheckedIOException(message, new IOException(message));
     }
 
     private void create(Path directory) throws IOException {

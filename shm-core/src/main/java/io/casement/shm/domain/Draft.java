@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.os.OpenFile;
+import io.casement.shm.os.VirtualMemory;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -31,8 +32,10 @@ public final class Draft implements AutoCloseable {
             if (mappable == null || !HeldFiles.tryHold(holder, 0)) {
                 throw new UncheckedIOException(new NoSuchFileException(temporary.toString()));
             }
-            domain.allocate(mappable, target, 0, backed);
+            domain.requireRoom(target, backed);
             mappable.resize(length);
+            VirtualMemory.adviseHugePages(mappable, backed);
+            domain.allocate(mappable, target, 0, backed);
             memory = Mapping.ofFile(mappable, target.toString(), length, backed == length);
             format.stamp(memory);
         } catch (RuntimeException e) {

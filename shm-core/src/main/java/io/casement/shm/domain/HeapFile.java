@@ -61,6 +61,7 @@ public final class HeapFile implements AutoCloseable {
     public void backTo(long end) {
         if (!isBackedTo(end)) {
             long target = Math.min(BitUtil.align(end, GROWTH_BYTES), memory.length());
+            domain.requireRoom(path, target - backed);
             domain.allocate(file, path, backed, target - backed);
             backed = target;
         }

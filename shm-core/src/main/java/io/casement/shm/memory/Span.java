@@ -83,6 +83,10 @@ public final class Span {
 
     /** Throws now what a later copy would: closed, confined to another thread, or read-only. */
     public void requireAccess(boolean write) {
+        requireAccess(segment, write);
+    }
+
+    public static void requireAccess(MemorySegment segment, boolean write) {
         if (!segment.scope().isAlive()) {
             throw new IllegalStateException("The buffer's arena has been closed");
         }

@@ -10,11 +10,29 @@ public final class VirtualMemory {
     private static final int MAP_POPULATE = 0x8000;
     private static final int MAP_PRIVATE_ANONYMOUS_NORESERVE = 0x2 | 0x20 | 0x4000;
 
+    private static final int MADV_HUGEPAGE = 14;
+    private static final int MADV_POPULATE_WRITE = 23;
+    private static final long HUGE_PAGE_BYTES = 2 << 20;
+
     private VirtualMemory() {}
 
     public static long mapFile(OpenFile file, long length, boolean touchPages) {
         int flags = MAP_SHARED | (touchPages ? MAP_POPULATE : 0);
         return map(0, length, flags, file.descriptor(), file.path().toString());
+    }
+
+    /**
+     * Gives a new file huge pages, on a tmpfs that has them only for those who ask. One that always has them needs no
+     * asking, and on any other this just gives it pages. Failure is left for the allocation that follows to report.
+     */
+    public static void adviseHugePages(OpenFile file, long length) {
+        if (length >= HUGE_PAGE_BYTES) {
+            long address = mapFile(file, length, false);
+            if (Libc.call("madvise", address, length, MADV_HUGEPAGE) == 0) {
+                Libc.call("madvise", address, length, MADV_POPULATE_WRITE);
+            }
+            unmap(address, length);
+        }
     }
 
     public static long mapAnonymous(long length) {

@@ -48,7 +48,7 @@ public final class Doorbell {
     }
 
     /** After this the caller must look once more for what it awaits, and only then {@link #sleep}. */
-    void announceSleep() {
+    public void announceSleep() {
         memory.getAndSetInt(sleepingOffset, 1);
     }
 

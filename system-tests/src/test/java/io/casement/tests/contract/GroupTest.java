@@ -262,6 +262,26 @@ class GroupTest extends Contract {
     }
 
     @Test
+    void leavingIsHeardPastBlockedSendsAndMatchesNothing() throws Exception {
+        Ranks.run(box, 2, all -> {
+            Group group = all.duplicate();
+            if (all.rank() == 0) {
+                group.probe(1);
+                for (int i = 0; i < 600; i++) {
+                    all.peer(1).startSendSynchronous(2, number(i));
+                }
+                group.close();
+            } else {
+                assertThatThrownBy(() -> group.peer(0).sendSynchronous(1, number(0)))
+                        .isInstanceOf(PeerLostException.class);
+                group.peer(1).send(3, number(0));
+                assertThatThrownBy(() -> group.receive(4, buffer(8))).hasMessageContaining("has left the group");
+            }
+            all.barrier();
+        });
+    }
+
+    @Test
     void badCallsAreRefusedAndFormingCanBeTriedAgain() throws Exception {
         Endpoint me = box.open("me");
         assertThatThrownBy(() -> Group.of(me, List.of("other"), PATIENCE)).hasMessageContaining("include");

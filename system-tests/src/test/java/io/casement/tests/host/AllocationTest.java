@@ -2,6 +2,8 @@ package io.casement.tests.host;
 
 import static io.casement.tests.support.Payloads.buffer;
 import static io.casement.tests.support.Sandbox.PATIENCE;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,7 +18,9 @@ import io.casement.Reduction;
 import io.casement.tests.support.Child;
 import io.casement.tests.support.OneHost;
 import io.casement.tests.support.Ranks;
+import io.casement.window.GroupWindow;
 import io.casement.window.LockMode;
+import io.casement.window.Shape;
 import io.casement.window.Window;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
@@ -58,6 +62,21 @@ class AllocationTest extends OneHost {
                         window.accumulate(128, segment, JAVA_SHORT, Reduction.MAX);
                         window.lock(LockMode.EXCLUSIVE).close();
                     });
+                    Shape column = Shape.strided(4, 8, 64);
+                    Shape row = Shape.contiguous(32);
+                    MemorySegment into = buffer(32);
+                    MemorySegment bulk = buffer(1024);
+                    assertAllocatesNothing(MILLION / 10, () -> {
+                        window.put(0, column, segment, row);
+                        window.getAndAccumulate(0, column, segment, into, row, JAVA_INT, Reduction.MIN);
+                        window.accumulate(0, bulk, JAVA_DOUBLE, Reduction.SUM);
+                        window.getAndAccumulateDouble(0, 1, Reduction.MAX);
+                        me.completions().await(window.startGet(0, into));
+                        window.putVersioned(2048, segment);
+                        window.getVersioned(2048, into);
+                        window.putAndNotify(0, segment, 3072);
+                        window.awaitNotifications(3072, 1, echo);
+                    });
                 })
                 .awaitSuccess();
     }
@@ -84,7 +103,7 @@ class AllocationTest extends OneHost {
     }
 
     @Test
-    void requestsLargeMessagesHandOversAndCollectivesAllocateNothing() throws Exception {
+    void requestsLargeMessagesCollectivesAndEpochsAllocateNothing() throws Exception {
         List<Child> both = Stream.of("a", "b")
                 .map(name -> box.spawn(List.of(), NO_ESCAPE_ANALYSIS, name, settings -> settings, me -> {
                     Group group = Group.of(me, List.of("a", "b"), PATIENCE);
@@ -97,7 +116,12 @@ class AllocationTest extends OneHost {
                     MemorySegment into = buffer(40_000);
                     long[] requests = new long[3];
                     MemorySegment verdict = buffer(8);
-                    Runnable round = () -> exchangeEverything(group, payloads, into, requests);
+                    GroupWindow window = GroupWindow.create(group, 8);
+                    int[] other = {1 - group.rank()};
+                    Runnable round = () -> {
+                        exchangeEverything(group, payloads, into, requests);
+                        useEveryEpoch(window, other);
+                    };
                     // The two must make the same calls, so they agree on when both have had a clean run.
                     for (int run = 0; run == 0 || verdict.get(JAVA_LONG, 0) > 0; run++) {
                         assertThat(run)
@@ -109,6 +133,19 @@ class AllocationTest extends OneHost {
                 }))
                 .toList();
         Ranks.awaitSuccess(both);
+    }
+
+    private static void useEveryEpoch(GroupWindow window, int[] other) {
+        window.fence();
+        window.at(other[0]).putLong(0, 1);
+        window.fence();
+        window.post(other);
+        window.start(other);
+        window.at(other[0]).putLong(0, 2);
+        window.complete();
+        window.await();
+        window.lockAll().close();
+        window.lockNoCheck(other[0]).close();
     }
 
     private static void exchangeEverything(Group group, MemorySegment[] payloads, MemorySegment into, long[] requests) {

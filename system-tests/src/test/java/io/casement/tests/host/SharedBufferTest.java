@@ -24,6 +24,7 @@ import io.casement.tests.support.OneHost;
 import io.casement.tests.support.Privileges;
 import io.casement.tests.support.Ranks;
 import io.casement.tests.support.Recorder;
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -160,17 +161,7 @@ class SharedBufferTest extends OneHost {
     /** Failure case M9. */
     @Test
     void aBufferOutlivesItsSenderAndItsSuccessorsSweep() throws Exception {
-        Child receiver = box.spawn("receiver", me -> {
-            Child.pauseAt("open");
-            Recorder recorder = new Recorder() {
-                @Override
-                public void onMessage(Message message) {
-                    assertPattern(message.segment(), 1, LARGE);
-                    super.onMessage(message);
-                }
-            };
-            assertThat(recorder.pollUntil(me, 4)).containsExactly("+sender", "sender:1", "-sender", "+sender");
-        });
+        Child receiver = box.spawn("receiver", SharedBufferTest::expectBufferThenLossThenSuccessor);
         receiver.expect("open");
         receiver.stop();
         Child first = box.spawn("sender", me -> {
@@ -183,6 +174,18 @@ class SharedBufferTest extends OneHost {
         receiver.resume();
         receiver.proceed();
         receiver.awaitSuccess();
+    }
+
+    private static void expectBufferThenLossThenSuccessor(Endpoint me) throws IOException {
+        Child.pauseAt("open");
+        Recorder recorder = new Recorder() {
+            @Override
+            public void onMessage(Message message) {
+                assertPattern(message.segment(), 1, LARGE);
+                super.onMessage(message);
+            }
+        };
+        assertThat(recorder.pollUntil(me, 4)).containsExactly("+sender", "sender:1", "-sender", "+sender");
     }
 
     @Test

@@ -37,7 +37,13 @@ class ExamplesTest extends OneHost {
     }
 
     @ParameterizedTest
-    @CsvSource({"AllReduce, 3, '[2] Rank 2 of 3: pi is 3.1415927'", "HandOver, 2, '[1] Received 33554432 bytes'"})
+    @CsvSource({
+        "Stencil, 3, '[1] Rank 1 matches the serial run'",
+        "HashTable, 3, '[2] Rank 2 found all 20000 counts correct'",
+        "OrderBook, 3, '[2] Every snapshot was consistent'",
+        "AllReduce, 3, '[2] Rank 2 of 3: pi is 3.1415927'",
+        "HandOver, 2, '[1] Received 33554432 bytes'"
+    })
     void aJobRunsUnderTheLauncher(String example, String ranks, String result) throws Exception {
         Child job = box.start(Project.casement("run", "-n", ranks, "-J" + Child.QUICK_START, Project.example(example)));
         assertThat(job.awaitSuccess()).contains(result).doesNotContain("WARNING");

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One row of the table. Both processes call {@code setUp}, and then run the trial for the same counts.
  *
- * @param baseline what to run turn about with this case, to give a ratio that drift cannot spoil
+ * @param baseline what to run turn about with this case, to give a comparison that drift cannot spoil
  * @param sharedBytes how much of the shared file system it needs, if that is more than a small container has
  */
 record Case(
@@ -34,7 +34,8 @@ record Case(
         LOAD
     }
 
-    record Baseline(String title, Function<Rig, Trial> setUp) {}
+    /** A {@code contended} one is shown as a figure of its own, and any other as a ratio. */
+    record Baseline(String title, Function<Rig, Trial> setUp, boolean contended) {}
 
     /** One side's part in a case. */
     interface Trial extends AutoCloseable {
@@ -76,7 +77,11 @@ record Case(
     }
 
     Case against(String baselineTitle, Function<Rig, Trial> baselineSetUp) {
-        return new Case(id, title, kind, setUp, new Baseline(baselineTitle, baselineSetUp), sharedBytes);
+        return new Case(id, title, kind, setUp, new Baseline(baselineTitle, baselineSetUp, false), sharedBytes);
+    }
+
+    Case contendedAs(Function<Rig, Trial> contendedSetUp) {
+        return new Case(id, title, kind, setUp, new Baseline("contended", contendedSetUp, true), sharedBytes);
     }
 
     Case needing(long bytes) {

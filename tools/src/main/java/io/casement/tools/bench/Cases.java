@@ -14,6 +14,7 @@ final class Cases {
                         WindowCases.ALL,
                         LargeCases.ALL,
                         GroupCases.ALL,
+                        EpochCases.ALL,
                         ScaleCases.ALL)
                 .flatMap(List::stream)
                 .toList();

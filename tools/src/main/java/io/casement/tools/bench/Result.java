@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param nanos the median over the batches of the time per operation
  * @param floors for a round trip, the median over the batches of its time divided by the floor around that batch
+ * @param contendedNanos the same as {@code nanos}, while the other process works on the same bytes
  * @param cpuShare the median share of a CPU that the driver's thread and its endpoint's background thread used
  * @param bytesPerOperation the median of what the two measuring threads allocated
  */
@@ -21,6 +22,7 @@ record Result(
         @Nullable Latency latency,
         @Nullable Double floors,
         @Nullable Comparison comparison,
+        @Nullable Double contendedNanos,
         double cpuShare,
         double bytesPerOperation,
         List<Batch> batches) {
@@ -64,6 +66,7 @@ record Result(
             List<Batch> steady = batches.stream().filter(Batch::isSteady).toList();
             floors = median(steady.isEmpty() ? batches : steady, Batch::floors);
         }
+        Case.Baseline baseline = subject.baseline();
         return new Result(
                 subject.id(),
                 subject.title(),
@@ -71,10 +74,10 @@ record Result(
                 median(batches, Batch::nanos),
                 latency,
                 floors,
-                subject.baseline() == null
+                baseline == null || baseline.contended()
                         ? null
-                        : new Comparison(
-                                subject.baseline().title(), median(batches, each -> each.nanos / each.baselineNanos)),
+                        : new Comparison(baseline.title(), median(batches, each -> each.nanos / each.baselineNanos)),
+                baseline != null && baseline.contended() ? median(batches, Batch::baselineNanos) : null,
                 median(batches, Batch::cpuShare),
                 median(batches, Batch::bytesPerOperation),
                 batches);

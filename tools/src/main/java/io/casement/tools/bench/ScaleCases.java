@@ -60,7 +60,7 @@ final class ScaleCases {
                 if (rig.isDriver) {
                     sendEachTag(rig, word, 0, tags, 1);
                 } else {
-                    for (long tag = tags - 1; tag >= 0; tag--) {
+                    for (long tag = tags - 1L; tag >= 0; tag--) {
                         rig.peer.receive(tag, word);
                         Rig.check(word.get(JAVA_LONG, 0), tag);
                     }

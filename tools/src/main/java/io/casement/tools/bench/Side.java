@@ -27,7 +27,7 @@ public final class Side {
     private static final long ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(12);
     private static final long MIN_WARM_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(60);
     /** Shared among the cases, so that the whole run has a bound however slowly the JIT works. */
-    private static final long ALL_WARM_UPS_NANOS = TimeUnit.SECONDS.toNanos(15);
+    private static final long ALL_WARM_UPS_NANOS = TimeUnit.SECONDS.toNanos(14);
 
     private static final long END = 0;
     private static final long FLOOR = -1;
@@ -109,13 +109,14 @@ public final class Side {
         while (batches.size() < (System.nanoTime() < end ? BATCHES : MIN_BATCHES)) {
             double baselineNanos =
                     baseline == null ? 0 : (double) onBaseline(() -> time(baseline, baselineCount)) / baselineCount;
+            double baselineBytes = baseline == null ? 0 : (double) allocatedBytes / baselineCount;
             double before = measureFloor();
             rig.laps.reset();
             long cpuBefore = rig.cpuNanos();
             double nanos = (double) time(trial, count);
             double cpuShare = (rig.cpuNanos() - cpuBefore) / nanos;
             laps.add(rig.laps);
-            double bytes = (double) allocatedBytes / count;
+            double bytes = Math.max((double) allocatedBytes / count, baselineBytes);
             batches.add(new Result.Batch(nanos / count, before, measureFloor(), cpuShare, bytes, baselineNanos));
         }
         return Result.of(subject, batches, laps);

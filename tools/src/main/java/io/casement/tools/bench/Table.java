@@ -10,6 +10,8 @@ import java.util.Locale;
 final class Table {
     private static final String ROW = "%-41s %11s %6s %6s %7s %10s %7s %4s";
 
+    private static final String SHORT_ROW = "%-41s %11s    %-37s %4s";
+
     private Table() {}
 
     static String of(Report report) {
@@ -41,7 +43,9 @@ final class Table {
         String allocated = format("%.0f", result.bytesPerOperation());
         Result.Latency latency = result.latency();
         if (latency == null) {
-            return format(ROW, result.title(), figure(result), "", "", "", "", "", allocated);
+            Double contended = result.contendedNanos();
+            String beside = contended == null ? "" : "contended: " + figure(result, contended);
+            return format(SHORT_ROW, result.title(), figure(result, result.nanos()), beside, allocated);
         }
         return format(
                 ROW,
@@ -55,12 +59,12 @@ final class Table {
                 allocated);
     }
 
-    private static String figure(Result result) {
+    private static String figure(Result result, double nanos) {
         return switch (result.kind()) {
-            case RATE -> format("%.1f M/s", 1000 / result.nanos());
-            case BANDWIDTH -> format("%.1f GB/s", Case.BANDWIDTH_BYTES / result.nanos());
+            case RATE -> format("%.1f M/s", 1000 / nanos);
+            case BANDWIDTH -> format("%.1f GB/s", Case.BANDWIDTH_BYTES / nanos);
             case LOAD -> format("%.2f %% CPU", 100 * result.cpuShare());
-            case COST, ROUND_TRIP -> format("%,.1f", result.nanos());
+            case COST, ROUND_TRIP -> format("%,.1f", nanos);
         };
     }
 

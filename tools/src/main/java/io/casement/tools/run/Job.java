@@ -1,5 +1,6 @@
 package io.casement.tools.run;
 
+import io.casement.Group;
 import io.casement.engine.World;
 import io.casement.shm.os.Cpus;
 import io.casement.tools.ProcessFamily;
@@ -13,6 +14,7 @@ import java.util.UUID;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The ranks of one run, from their start until all have ended. */
@@ -20,6 +22,7 @@ final class Job {
     /** After a failure, how long the other ranks have to notice it and say so before they are stopped. */
     private static final Duration AFTERMATH = Duration.ofSeconds(1);
 
+    private static final Duration LOOK_INTERVAL = Duration.ofMillis(250);
     private static final int SIGNALLED = 128;
 
     private final List<String> command;
@@ -28,12 +31,15 @@ final class Job {
     private final String domain = "job-" + UUID.randomUUID();
     private final BlockingQueue<Exit> exits = new LinkedBlockingQueue<>();
     private final List<Relay> errorStreams = new ArrayList<>();
+    private final List<Relay> outputStreams = new ArrayList<>();
 
-    record Exit(int rank, int status) {
+    /** {@code blamedRank} is the rank whose loss this one reported, or -1. */
+    record Exit(int rank, int status, int blamedRank) {
         @Override
         public String toString() {
             String signal = status > SIGNALLED ? " (signal " + (status - SIGNALLED) + ")" : "";
-            return "rank " + rank + " failed first, with exit status " + status + signal;
+            return "rank " + rank + " failed first, with exit status " + status + signal
+                    + (blamedRank < 0 ? "" : ", after losing rank " + blamedRank);
         }
     }
 
@@ -49,14 +55,17 @@ final class Job {
         List<Exit> failures;
         try (ProcessFamily family = new ProcessFamily(domain)) {
             startRanks(family);
-            failures = awaitRanks();
+            failures = awaitRanks(family);
             if (family.isClosed()) {
                 return null;
             }
         }
+        awaitSlowReader();
         // A rank that throws closes its endpoint on the way out, so one that it takes down with it can exit sooner.
         return failures.stream()
-                .min(Comparator.comparing(exit -> errorStreams.get(exit.rank).sawPeerLost()))
+                .map(exit -> new Exit(
+                        exit.rank, exit.status, errorStreams.get(exit.rank).blamedRank()))
+                .min(Comparator.comparing(exit -> exit.blamedRank >= 0))
                 .orElse(null);
     }
 
@@ -71,10 +80,11 @@ final class Job {
             Cpus.confineTo(cpus);
             errorStreams.add(new Relay(rank, process.getErrorStream(), System.err));
             family.startHelper(errorStreams.getLast());
-            family.startHelper(new Relay(rank, process.getInputStream(), System.out));
+            outputStreams.add(new Relay(rank, process.getInputStream(), System.out));
+            family.startHelper(outputStreams.getLast());
             int exited = rank;
             family.startHelper(
-                    () -> exits.add(new Exit(exited, process.onExit().join().exitValue())));
+                    () -> exits.add(new Exit(exited, process.onExit().join().exitValue(), Group.NO_RANK)));
         }
     }
 
@@ -91,20 +101,32 @@ final class Job {
     }
 
     /** Waits for all to succeed, or for a failure and its aftermath. Gives the failures in order. */
-    private List<Exit> awaitRanks() throws InterruptedException {
+    private List<Exit> awaitRanks(ProcessFamily family) throws InterruptedException {
         List<Exit> failures = new ArrayList<>();
-        long deadline = 0;
-        for (int running = size; running > 0; running--) {
-            Exit exit =
-                    failures.isEmpty() ? exits.take() : exits.poll(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-            if (exit == null) {
+        long firstFailure = 0;
+        for (int running = size; running > 0; ) {
+            Exit exit = exits.poll(LOOK_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+            if (exit != null) {
+                running--;
+                firstFailure = failures.isEmpty() ? System.nanoTime() : firstFailure;
+                if (exit.status != 0) {
+                    failures.add(exit);
+                }
+            } else if (failures.isEmpty() || System.nanoTime() - firstFailure < AFTERMATH.toNanos()) {
+                family.noteDescendants();
+            } else {
                 break;
-            }
-            if (exit.status != 0) {
-                deadline = failures.isEmpty() ? System.nanoTime() + AFTERMATH.toNanos() : deadline;
-                failures.add(exit);
             }
         }
         return failures;
+    }
+
+    /** The family waits only so long for the relays. A pager at the other end may take as long as it likes. */
+    private void awaitSlowReader() throws InterruptedException {
+        for (int quietLooks = 0; quietLooks < 3; Thread.sleep(1)) {
+            boolean writing =
+                    Stream.concat(outputStreams.stream(), errorStreams.stream()).anyMatch(Relay::isWriting);
+            quietLooks = writing ? 0 : quietLooks + 1;
+        }
     }
 }

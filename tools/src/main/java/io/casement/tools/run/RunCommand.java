@@ -17,6 +17,8 @@ import picocli.CommandLine.Parameters;
         footer = "Each line of output is labelled with its rank. Rank 0 gets standard input. If a rank fails the others"
                 + " are stopped, and the exit status is that rank's.")
 public final class RunCommand implements Callable<Integer> {
+    private static final String DIRECTORY_FLAG = "-Dcasement.dir=";
+
     @Option(
             names = {"-n", "-np", "--ranks"},
             required = true,
@@ -49,6 +51,10 @@ public final class RunCommand implements Callable<Integer> {
         }
         List<String> command = Jvm.command();
         command.addAll(jvmFlags);
+        // The launcher clears up after the ranks, so it must know where they are.
+        jvmFlags.stream()
+                .filter(flag -> flag.startsWith(DIRECTORY_FLAG))
+                .forEach(flag -> System.setProperty("casement.dir", flag.substring(DIRECTORY_FLAG.length())));
         command.addAll(Program.toJavaArguments(program, classPath));
         command.addAll(arguments);
 

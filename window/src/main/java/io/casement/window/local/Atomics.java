@@ -17,6 +17,7 @@ final class Atomics {
     private final Gate gate;
     private final long size;
     private @Nullable MemorySegment data;
+    private long bytesDone;
 
     Atomics(Mapping memory, long size, Gate gate) {
         this.memory = memory;
@@ -25,69 +26,99 @@ final class Atomics {
     }
 
     long getAndAddLong(long offset, long delta) {
-        gate.enterSingle();
-        long previous = memory.getAndAddLong(WindowLayout.DATA + offset, delta);
-        gate.leaveSingle();
-        return previous;
+        return add(offset, delta, 0);
+    }
+
+    /** The last step of an operation that has already written some bytes. */
+    void incrementAfter(long offset, long bytesWritten) {
+        add(offset, 1, bytesWritten);
     }
 
     long compareAndExchange(long offset, int bytes, long expected, long value) {
-        gate.enterSingle();
+        gate.enterSingle(0);
         long witness = exchange(WindowLayout.DATA + offset, bytes, expected, value);
         gate.leaveSingle();
         return witness;
     }
 
     long getAndAccumulate(long offset, Arithmetic arithmetic, long operand) {
-        gate.enterSingle();
+        gate.enterSingle(0);
         long previous = update(WindowLayout.DATA + offset, arithmetic, operand);
         gate.leaveSingle();
         return previous;
     }
 
-    /** Accumulates a run of elements, first copying their old values to {@code into} unless that is null. */
+    /** Starts an operation that is made of one or more calls of {@link #accumulate}. */
+    void beginAccumulate() {
+        bytesDone = 0;
+    }
+
+    /** Accumulates a run of elements. Unless {@code into} is null, their old values go there, at the same place. */
     void accumulate(
-            long offset,
-            Kernel kernel,
-            MemorySegment source,
-            long sourceOffset,
-            @Nullable MemorySegment into,
-            long intoOffset,
-            long length) {
+            long offset, Kernel kernel, MemorySegment source, @Nullable MemorySegment into, long at, long length) {
         Arithmetic arithmetic = kernel.arithmetic();
-        if (length <= (long) MAX_SINGLES * arithmetic.size()) {
-            gate.enterSingle();
-            try {
-                for (long i = 0; i < length; i += arithmetic.size()) {
-                    long operand = arithmetic.load(source, sourceOffset + i);
-                    long previous = update(WindowLayout.DATA + offset + i, arithmetic, operand);
-                    if (into != null) {
-                        arithmetic.store(into, intoOffset + i, previous);
-                    }
-                }
-            } finally {
-                gate.leaveSingle();
+        // A loop would overwrite its operands with the old values, where they are the same memory.
+        boolean singly =
+                length <= (long) MAX_SINGLES * arithmetic.size() || (arithmetic.writes() && source.equals(into));
+        long step = singly ? MAX_SINGLES * (long) arithmetic.size() : CHUNK_BYTES;
+        for (long done = 0; done < length; done += step) {
+            long piece = Math.min(step, length - done);
+            if (singly) {
+                accumulateSingly(offset + done, arithmetic, source, into, at + done, piece);
+            } else {
+                accumulateInBulk(offset + done, kernel, source, into, at + done, piece);
             }
-            return;
+            bytesDone += piece;
         }
-        MemorySegment target = data();
-        for (long done = 0; done < length; done += CHUNK_BYTES) {
-            long chunk = Math.min(CHUNK_BYTES, length - done);
-            gate.enterBulk(done);
-            try {
+    }
+
+    private void accumulateSingly(
+            long offset,
+            Arithmetic arithmetic,
+            MemorySegment source,
+            @Nullable MemorySegment into,
+            long at,
+            long length) {
+        gate.enterSingle(bytesDone);
+        try {
+            for (long i = 0; i < length; i += arithmetic.size()) {
+                long previous = update(WindowLayout.DATA + offset + i, arithmetic, arithmetic.load(source, at + i));
                 if (into != null) {
-                    MemorySegment.copy(target, offset + done, into, intoOffset + done, chunk);
+                    arithmetic.store(into, at + i, previous);
                 }
-                kernel.apply(source, sourceOffset + done, target, offset + done, chunk);
-            } finally {
-                gate.leaveBulk();
             }
+        } finally {
+            gate.leaveSingle();
         }
+    }
+
+    private void accumulateInBulk(
+            long offset, Kernel kernel, MemorySegment source, @Nullable MemorySegment into, long at, long length) {
+        MemorySegment target = data();
+        gate.enterBulk(bytesDone);
+        try {
+            if (into != null) {
+                MemorySegment.copy(target, offset, into, at, length);
+            }
+            kernel.apply(source, at, target, offset, length);
+        } finally {
+            gate.leaveBulk();
+        }
+    }
+
+    private long add(long offset, long delta, long done) {
+        gate.enterSingle(done);
+        long previous = memory.getAndAddLong(WindowLayout.DATA + offset, delta);
+        gate.leaveSingle();
+        return previous;
     }
 
     private long update(long at, Arithmetic arithmetic, long operand) {
         int bytes = arithmetic.size();
         long seen = load(at, bytes);
+        if (!arithmetic.writes()) {
+            return seen;
+        }
         for (long witness; (witness = exchange(at, bytes, seen, arithmetic.combine(seen, operand))) != seen; ) {
             seen = witness;
         }

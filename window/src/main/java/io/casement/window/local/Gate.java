@@ -1,7 +1,6 @@
 package io.casement.window.local;
 
 import io.casement.WaitInterruptedException;
-import io.casement.WaitTimeoutException;
 import io.casement.shm.memory.Mapping;
 
 /**
@@ -15,16 +14,17 @@ import io.casement.shm.memory.Mapping;
  * passes over it and every later one waits for it, so singles wait for one chunk at most and cannot be starved.
  */
 final class Gate {
-    private final LocalWindow window;
+    private final Rules rules;
     private final Mapping memory;
     private final Origins origins;
     private final Stall stall;
     private final long flag;
     private final long raised;
     private int entries;
+    private long bytesDone;
 
-    Gate(LocalWindow window, Mapping memory, Origins origins, Stall stall) {
-        this.window = window;
+    Gate(Rules rules, Mapping memory, Origins origins, Stall stall) {
+        this.rules = rules;
         this.memory = memory;
         this.origins = origins;
         this.stall = stall;
@@ -32,10 +32,12 @@ final class Gate {
         raised = -origins.id;
     }
 
-    void enterSingle() {
+    /** {@code done} is how many bytes the operation has already changed, here and in {@link #enterBulk}. */
+    void enterSingle(long done) {
         memory.getAndSetLong(flag, raised);
         long holder = memory.getLongVolatile(WindowLayout.GATE);
         if (holder != 0) {
+            bytesDone = done;
             waitOut(holder);
         }
     }
@@ -44,35 +46,10 @@ final class Gate {
         memory.putLongRelease(flag, 0);
     }
 
-    /**
-     * An operation that has already changed some bytes goes on through an interrupt, and owns up to them on a timeout.
-     */
-    void enterBulk(long bytesDone) {
-        boolean interrupted = false;
-        try {
-            while (true) {
-                try {
-                    take();
-                    return;
-                } catch (WaitInterruptedException e) {
-                    if (bytesDone == 0) {
-                        throw e;
-                    }
-                    interrupted |= Thread.interrupted();
-                }
-            }
-        } catch (WaitTimeoutException e) {
-            throw new WaitTimeoutException(e.getMessage() + ". The first " + bytesDone + " bytes had been applied");
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }
-    }
-
-    private void take() {
+    void enterBulk(long done) {
+        bytesDone = done;
         long mine = (long) origins.id << Integer.SIZE | Integer.toUnsignedLong(++entries);
-        stall.begin(window.timeoutNanos(), false);
+        stall.begin(rules.timeoutNanos(), false);
         for (long holder; (holder = memory.compareAndExchangeLong(WindowLayout.GATE, 0, mine)) != 0; ) {
             awaitRelease(holder);
         }
@@ -92,7 +69,7 @@ final class Gate {
 
     private void waitOut(long holder) {
         memory.putLongRelease(flag, holder);
-        stall.begin(window.timeoutNanos(), false);
+        stall.begin(rules.timeoutNanos(), false);
         try {
             awaitRelease(holder);
         } catch (RuntimeException gaveUp) {
@@ -125,8 +102,15 @@ final class Gate {
 
     private void pause(int blocker) {
         stall.foundAlive();
-        if (!stall.pause()) {
-            throw window.stalledBy(origins.nameOf(blocker), "an atomic or an accumulate");
+        try {
+            if (!stall.pause()) {
+                throw rules.stalledBy(origins.nameOf(blocker), "an atomic or an accumulate", bytesDone);
+            }
+        } catch (WaitInterruptedException e) {
+            // An operation that has begun goes on to its end. The flag is still set, for the next wait.
+            if (bytesDone == 0) {
+                throw e;
+            }
         }
     }
 }

@@ -16,7 +16,7 @@ final class Stall {
 
     private final Engine engine;
     private final Origins origins;
-    private final Runnable requireUsable;
+    private final Rules rules;
     private long timeoutNanos;
     private boolean wakeable;
     private int spins;
@@ -25,10 +25,10 @@ final class Stall {
     private long checkInterval;
     private boolean checkDue;
 
-    Stall(Engine engine, Origins origins, Runnable requireUsable) {
+    Stall(Engine engine, Origins origins, Rules rules) {
         this.engine = engine;
         this.origins = origins;
-        this.requireUsable = requireUsable;
+        this.rules = rules;
     }
 
     /**
@@ -49,7 +49,7 @@ final class Stall {
             Thread.onSpinWait();
             return true;
         }
-        requireUsable.run();
+        rules.requireCurrent();
         long now = Deadline.now();
         if (spins == SPINS) {
             spins++;

@@ -1,11 +1,11 @@
 package io.casement.window.local;
 
-import static java.util.Objects.requireNonNull;
-
+import io.casement.WaitTimeoutException;
 import io.casement.shm.memory.Mapping;
 import io.casement.window.LockMode;
 import io.casement.window.WindowLock;
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.TimeUnit;
 
 /**
  * A fair reader-writer lock that the dead cannot jam. An origin draws a ticket, writes it in its own slot, and waits
@@ -15,7 +15,7 @@ import java.lang.invoke.VarHandle;
 public final class TicketLock implements WindowLock {
     private static final long EXCLUSIVE = 1;
 
-    private final LocalWindow window;
+    private final Rules rules;
     private final Mapping memory;
     private final Origins origins;
     private final Stall stall;
@@ -25,8 +25,8 @@ public final class TicketLock implements WindowLock {
     private boolean holderDied;
     private int blocker;
 
-    TicketLock(LocalWindow window, Mapping memory, Origins origins, Stall stall) {
-        this.window = window;
+    TicketLock(Rules rules, Mapping memory, Origins origins, Stall stall) {
+        this.rules = rules;
         this.memory = memory;
         this.origins = origins;
         this.stall = stall;
@@ -43,27 +43,29 @@ public final class TicketLock implements WindowLock {
     public void close() {
         requireHeld();
         held = false;
+        rules.onLockChanged(false);
         if (exclusive) {
             memory.putLongRelease(WindowLayout.UNFINISHED, 0);
         }
         leave();
-        window.requireCurrent();
+        rules.requireCurrent();
     }
 
-    boolean isHeld() {
-        return held;
-    }
-
-    /** Who was in the way when {@link #acquire} gave up. */
-    String describeBlocker() {
-        return origins.nameOf(blocker);
-    }
-
-    boolean acquire(LockMode mode, long timeoutNanos) {
-        if (held) {
-            throw new IllegalStateException("The " + window + " is already locked here, and locks do not nest");
+    TicketLock acquire(LockMode mode, long timeoutNanos) {
+        if (!tryAcquire(mode, timeoutNanos)) {
+            throw new WaitTimeoutException("Could not lock the " + rules + " within "
+                    + TimeUnit.NANOSECONDS.toMillis(Math.max(timeoutNanos, 0)) + " ms: it is held by "
+                    + origins.nameOf(blocker) + ", which is alive");
         }
-        exclusive = requireNonNull(mode) == LockMode.EXCLUSIVE;
+        return this;
+    }
+
+    boolean tryAcquire(LockMode mode, long timeoutNanos) {
+        rules.requireLockable(mode);
+        if (held) {
+            throw new IllegalStateException("The " + rules + " is already locked here, and locks do not nest");
+        }
+        exclusive = mode == LockMode.EXCLUSIVE;
         // The draw is a full fence, so whoever draws later sees at least that this origin is drawing.
         memory.putLongRelease(state, -origins.id);
         long ticket = (memory.getAndAddLong(WindowLayout.NEXT_TICKET, 1) + 1) << 1 | (exclusive ? EXCLUSIVE : 0);
@@ -77,7 +79,9 @@ public final class TicketLock implements WindowLock {
             // Before any write that the lock guards.
             VarHandle.storeStoreFence();
         }
+        rules.requireOpen();
         held = true;
+        rules.onLockChanged(true);
         return true;
     }
 
@@ -156,9 +160,9 @@ public final class TicketLock implements WindowLock {
     }
 
     private void requireHeld() {
-        window.requireOpen();
+        rules.requireOpen();
         if (!held) {
-            throw new IllegalStateException("The lock of the " + window + " is not held: it has been unlocked");
+            throw new IllegalStateException("The lock of the " + rules + " is not held: it has been unlocked");
         }
     }
 }

@@ -81,6 +81,26 @@ final class WindowFile implements AutoCloseable {
         }
     }
 
+    /** Becomes the owner of whatever window has this name, or gives null if there is none. */
+    static @Nullable WindowFile recover(Residence owner, String name) {
+        Path path = owner.domain().resolve(WindowLayout.fileName(owner.file().name(), name));
+        long deadline = Deadline.afterNanos(PATIENCE_NANOS);
+        while (true) {
+            try (OpenFile naming = OpenFile.open(path)) {
+                if (naming == null) {
+                    return null;
+                }
+                // With the right to the name, the last holder cannot remove the file while this takes the owner's slot.
+                WindowFile file = HeldFiles.tryLockName(naming) ? takeOwnersSlot(path) : null;
+                if (file != null) {
+                    file.memory.putLongRelease(WindowLayout.OWNER, owner.file().incarnation());
+                    return file;
+                }
+            }
+            pause(path, deadline);
+        }
+    }
+
     /** Asks the kernel whether a slot has a live origin. */
     boolean isHeld(int otherSlot) {
         return HeldFiles.isHeldBy(probe, otherSlot);
@@ -102,6 +122,23 @@ final class WindowFile implements AutoCloseable {
         }
         try (Mapping header = WindowLayout.FORMAT.map(probe, false)) {
             return header.getLongVolatile(WindowLayout.OWNER) == incarnation;
+        }
+    }
+
+    private static @Nullable WindowFile takeOwnersSlot(Path path) {
+        OpenFile holder = OpenFile.open(path);
+        OpenFile probe = null;
+        WindowFile file = null;
+        try {
+            probe = OpenFile.open(path);
+            if (holder != null && probe != null && HeldFiles.tryHold(holder, WindowLayout.OWNER_SLOT)) {
+                file = map(WindowLayout.OWNER_SLOT, holder, probe);
+            }
+            return file;
+        } finally {
+            if (file == null) {
+                CloseHelper.closeAll(holder, probe);
+            }
         }
     }
 

@@ -8,7 +8,6 @@ import io.casement.engine.Errands;
 import io.casement.shm.domain.Names;
 import io.casement.shm.wait.Deadline;
 import java.time.Duration;
-import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.agrona.CloseHelper;
@@ -24,7 +23,7 @@ public final class Windows implements AutoCloseable {
 
     private final Errands<Wanted, LocalWindow> attachments;
 
-    private record Wanted(Peer owner, String name) {}
+    private record Wanted(Peer owner, String name, boolean writable) {}
 
     private Windows(Engine engine) {
         this.engine = engine;
@@ -45,12 +44,18 @@ public final class Windows implements AutoCloseable {
             throw new IllegalArgumentException(
                     "The window " + name + " must have 0 to " + MAX_SIZE + " bytes, not " + size);
         }
-        return adopt(engine.residence().file().name(), name, WindowFile.create(engine.residence(), name, size));
+        return adopt(engine.residence().file().name(), name, WindowFile.create(engine.residence(), name, size), true);
     }
 
-    public LocalWindow attach(Peer owner, String name, Duration timeout) {
+    public @Nullable LocalWindow recover(String name) {
+        requireUnused(name);
+        WindowFile file = WindowFile.recover(engine.residence(), name);
+        return file == null ? null : adopt(engine.residence().file().name(), name, file, true);
+    }
+
+    public LocalWindow attach(Peer owner, String name, boolean writable, Duration timeout) {
         long deadline = Deadline.after(timeout);
-        Wanted wanted = want(owner, name);
+        Wanted wanted = want(owner, name, writable);
         while (true) {
             LocalWindow window = attachments.await(wanted, deadline, () -> Engine.requireAlive(owner));
             if (window == null) {
@@ -63,24 +68,25 @@ public final class Windows implements AutoCloseable {
         }
     }
 
-    public @Nullable LocalWindow tryAttach(Peer owner, String name) {
-        Wanted wanted = want(owner, name);
+    public @Nullable LocalWindow tryAttach(Peer owner, String name, boolean writable) {
+        Wanted wanted = want(owner, name, writable);
         LocalWindow window = owner.isAlive() ? attachments.poll(wanted) : null;
         return window != null && isFresh(window) ? window : null;
     }
 
     @Override
     public void close() {
-        CloseHelper.closeAll(List.copyOf(open));
+        CloseHelper.closeAll(
+                open.stream().<AutoCloseable>map(window -> window::release).toList());
     }
 
     void forget(LocalWindow window) {
         open.remove(window);
     }
 
-    private Wanted want(Peer owner, String name) {
+    private Wanted want(Peer owner, String name, boolean writable) {
         attachments.discardIf(wanted -> !wanted.owner.isAlive(), LocalWindow::close);
-        return new Wanted(owner, Names.requireValid("window", name));
+        return new Wanted(owner, Names.requireValid("window", name), writable);
     }
 
     private void requireUnused(String name) {
@@ -104,11 +110,11 @@ public final class Windows implements AutoCloseable {
         String owner = wanted.owner.name();
         long incarnation = Engine.incarnationOf(wanted.owner);
         WindowFile file = WindowFile.attach(engine.residence().domain(), owner, incarnation, wanted.name);
-        return file == null ? null : adopt(owner, wanted.name, file);
+        return file == null ? null : adopt(owner, wanted.name, file, wanted.writable);
     }
 
-    private LocalWindow adopt(String owner, String name, WindowFile file) {
-        LocalWindow window = new LocalWindow(this, engine, owner, name, file);
+    private LocalWindow adopt(String owner, String name, WindowFile file, boolean writable) {
+        LocalWindow window = new LocalWindow(this, engine, owner, name, file, writable);
         open.add(window);
         try {
             // Either this sees that the endpoint is closing, or the closing thread sees this window.

@@ -1,0 +1,54 @@
+package io.casement.stress;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.agrona.IoUtil;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs every jcstress test here briefly. For a longer hunt, set {@code -Dstress.millis}. */
+class StressTest {
+    @Test
+    @Timeout(value = 12, unit = TimeUnit.MINUTES)
+    void noForbiddenOutcomeIsSeen(@TempDir Path work) throws Exception {
+        assumeTrue(Runtime.getRuntime().availableProcessors() >= 2, "A race needs two CPUs");
+        Path domains = Files.createTempDirectory(Path.of("/dev/shm"), "casement-stress-");
+        List<String> command = List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                "org.openjdk.jcstress.Main",
+                "-jvmArgs=-XX:-TieredCompilation --enable-native-access=ALL-UNNAMED -Dcasement.dir=" + domains,
+                "-sc=false",
+                "-af=NONE",
+                "-f=1",
+                "-fsm=1",
+                "-iters=1",
+                "-time=" + System.getProperty("stress.millis", "1500"),
+                "-v");
+        Path log = work.resolve("log");
+        Process jcstress = new ProcessBuilder(command)
+                .directory(work.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        try {
+            int status = jcstress.waitFor();
+            String report = Files.readString(log);
+            assertThat(status).as(report).isZero();
+            assertThat(report)
+                    .contains("Failed tests: No matches", "Error tests: No matches", "All remaining tests: 7 ");
+        } finally {
+            jcstress.descendants().forEach(ProcessHandle::destroyForcibly);
+            jcstress.destroyForcibly();
+            IoUtil.delete(domains.toFile(), false);
+        }
+    }
+}

@@ -1,0 +1,10 @@
+package io.casement.window;
+
+/** The writer of a versioned record died part of the way through. The record can be read again after its next write. */
+public final class TornWriteException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public TornWriteException(String message) {
+        super(message);
+    }
+}

@@ -1,0 +1,231 @@
+package io.casement.window.local;
+
+import io.casement.Group;
+import io.casement.PeerLostException;
+import io.casement.WaitInterruptedException;
+import io.casement.WaitTimeoutException;
+import io.casement.engine.Engine;
+import io.casement.shm.wait.Deadline;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.VarHandle;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.BitSet;
+
+/**
+ * The epochs of one rank of a {@link GroupWindow}, and the messages that begin and end them. Those travel in a group of
+ * the window's own, so they meet nobody else's.
+ */
+final class Epochs {
+    private static final long POSTED = 1;
+    private static final long COMPLETED = 2;
+    private static final long CLOSING = 3;
+    private static final MemorySegment EMPTY = MemorySegment.NULL;
+
+    private final Group group;
+    /** The targets of the open start, and those of them whose post has not come. */
+    private final BitSet started = new BitSet();
+
+    private final BitSet unposted = new BitSet();
+    /** The origins of the open post that have not completed. */
+    private final BitSet awaited = new BitSet();
+
+    private final BitSet locked = new BitSet();
+    private final BitSet named = new BitSet();
+    private boolean inFence;
+    private boolean fenceUsed;
+    private boolean inStart;
+    private boolean exposed;
+    private boolean lockedAll;
+    private Duration timeout = Duration.ofSeconds(Long.MAX_VALUE);
+
+    /** One rank's window, as a target. */
+    final class Target {
+        private final int rank;
+
+        Target(int rank) {
+            this.rank = rank;
+        }
+
+        /** Requires an access epoch for this target, and waits for its post if that has not come. */
+        void admit() {
+            if (inFence) {
+                fenceUsed = true;
+            } else if (started.get(rank)) {
+                awaitPost(rank);
+            } else if (!lockedAll && !locked.get(rank)) {
+                throw new IllegalStateException("Cannot access rank " + rank + "'s window outside an epoch. Call fence,"
+                        + " start with that rank, or lock it first");
+            }
+        }
+
+        void requireLockable() {
+            requirePassiveAllowed("lock");
+            if (locked.get(rank)) {
+                throw new IllegalStateException(
+                        "Rank " + rank + "'s window is already locked here, and locks do not nest");
+            }
+        }
+
+        void setLocked(boolean held) {
+            locked.set(rank, held);
+            inFence = false;
+        }
+    }
+
+    Epochs(Group group) {
+        this.group = group;
+    }
+
+    Duration timeout() {
+        return timeout;
+    }
+
+    void setTimeout(Duration limit) {
+        timeout = limit;
+        group.setTimeout(limit);
+    }
+
+    void fence(boolean another) {
+        requireNot(inStart || exposed, "fence", "between start and complete, or post and await");
+        requireNot(lockedAll || !locked.isEmpty(), "fence", "while a lock is held");
+        VarHandle.fullFence();
+        group.barrier();
+        inFence = another;
+        fenceUsed = false;
+    }
+
+    void post(int[] origins, boolean check) {
+        requireNot(exposed, "post", "again before await");
+        requireNoFence("post");
+        parse(origins);
+        awaited.or(named);
+        inFence = false;
+        exposed = true;
+        for (int i = 0; check && i < origins.length; i++) {
+            group.peer(origins[i]).send(POSTED, EMPTY);
+        }
+    }
+
+    void start(int[] targets, boolean check) {
+        requireNot(inStart, "start", "again before complete");
+        requireNot(lockedAll || !locked.isEmpty(), "start", "while a lock is held");
+        requireNoFence("start");
+        parse(targets);
+        started.or(named);
+        if (check) {
+            unposted.or(named);
+        }
+        inFence = false;
+        inStart = true;
+    }
+
+    /** If this throws, calling it again carries on. */
+    void complete() {
+        requireNot(!inStart, "complete", "without a start");
+        VarHandle.fullFence();
+        // First those that have posted, which must not be kept waiting for one that has not.
+        for (int target = started.nextSetBit(0); target >= 0; target = started.nextSetBit(target + 1)) {
+            if (!unposted.get(target)) {
+                tellCompleted(target);
+            }
+        }
+        for (int target = started.nextSetBit(0); target >= 0; target = started.nextSetBit(target + 1)) {
+            awaitPost(target);
+            tellCompleted(target);
+        }
+        inStart = false;
+    }
+
+    /** False if an origin has not completed in time. */
+    boolean awaitOrigins(Duration limit) {
+        requireNot(!exposed, "await or test", "without a post");
+        long deadline = Deadline.after(limit);
+        for (int origin = awaited.nextSetBit(0); origin >= 0; origin = awaited.nextSetBit(origin + 1)) {
+            if (!Engine.receiveSignal(group.peer(origin), COMPLETED, deadline)) {
+                return false;
+            }
+            awaited.clear(origin);
+        }
+        exposed = false;
+        return true;
+    }
+
+    String awaitedOrigins() {
+        return awaited.toString();
+    }
+
+    void requireLockAllAllowed() {
+        requirePassiveAllowed("lock all");
+        requireNot(!locked.isEmpty(), "lock all", "while one rank's window is locked");
+    }
+
+    void setLockedAll(boolean held) {
+        lockedAll = held;
+        inFence = false;
+    }
+
+    /**
+     * Waits until every other rank is closing too or is lost. Not if an epoch is open, which means that an exception is
+     * on its way out.
+     */
+    void awaitOthersClosing(Duration limit) {
+        long deadline = Deadline.after(limit);
+        boolean orderly = !inStart && !exposed && !lockedAll && locked.isEmpty() && !(inFence && fenceUsed);
+        for (int rank = 0; orderly && rank < group.size(); rank++) {
+            group.peer(rank).trySend(CLOSING, EMPTY);
+        }
+        for (int rank = 0; orderly && rank < group.size(); rank++) {
+            try {
+                Engine.receiveSignal(group.peer(rank), CLOSING, deadline);
+            } catch (PeerLostException | WaitInterruptedException noPoint) {
+                // Closing goes on. An interrupt's flag is still set.
+            }
+        }
+    }
+
+    private void tellCompleted(int target) {
+        group.peer(target).send(COMPLETED, EMPTY);
+        started.clear(target);
+    }
+
+    private void awaitPost(int target) {
+        if (unposted.get(target)) {
+            if (!Engine.receiveSignal(group.peer(target), POSTED, Deadline.after(timeout))) {
+                throw new WaitTimeoutException("Rank " + target + " did not post within " + timeout.toMillis() + " ms");
+            }
+            unposted.clear(target);
+        }
+    }
+
+    /** Checks an array of ranks, and leaves them in {@link #named}. */
+    private void parse(int[] ranks) {
+        named.clear();
+        for (int rank : ranks) {
+            if (rank == Group.NO_RANK) {
+                continue;
+            }
+            if (rank < 0 || rank >= group.size() || named.get(rank)) {
+                throw new IllegalArgumentException(
+                        "The ranks " + Arrays.toString(ranks) + " must differ, and be in a group of " + group.size());
+            }
+            named.set(rank);
+        }
+    }
+
+    private void requirePassiveAllowed(String call) {
+        requireNot(inStart, call, "between start and complete");
+        requireNot(lockedAll, call, "while all are locked");
+        requireNoFence(call);
+    }
+
+    private void requireNoFence(String call) {
+        requireNot(inFence && fenceUsed, call, "in a fence's epoch that has operations. Call fence first");
+    }
+
+    private static void requireNot(boolean mistake, String call, String when) {
+        if (mistake) {
+            throw new IllegalStateException("Cannot " + call + " " + when);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.casement.window.local;
+
+import io.casement.window.WindowLock;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A passive epoch that is not one window's own lock: shared locks on every rank, or an assertion that none is needed.
+ */
+public final class GroupLock implements WindowLock {
+    private final Runnable onUnlock;
+    private final List<WindowLock> locks = new ArrayList<>();
+    private boolean held;
+
+    GroupLock(Runnable onUnlock) {
+        this.onUnlock = onUnlock;
+    }
+
+    @Override
+    public boolean holderDied() {
+        requireHeld();
+        boolean any = false;
+        for (int i = 0; i < locks.size(); i++) {
+            any |= locks.get(i).holderDied();
+        }
+        return any;
+    }
+
+    @Override
+    public void close() {
+        requireHeld();
+        held = false;
+        VarHandle.fullFence();
+        onUnlock.run();
+        releaseLocks();
+    }
+
+    void add(WindowLock lock) {
+        locks.add(lock);
+    }
+
+    GroupLock markHeld() {
+        held = true;
+        return this;
+    }
+
+    void releaseLocks() {
+        while (!locks.isEmpty()) {
+            locks.removeLast().close();
+        }
+    }
+
+    private void requireHeld() {
+        if (!held) {
+            throw new IllegalStateException("This lock is not held: it has been unlocked");
+        }
+    }
+}
