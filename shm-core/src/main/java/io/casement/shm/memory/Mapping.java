@@ -188,6 +188,16 @@ public final class Mapping implements AutoCloseable {
         }
     }
 
+    public void getBytes(long offset, MemorySegment into, long intoOffset, long count) {
+        Span.requireWithin(intoOffset, count, into.byteSize());
+        Copies.fromAddress(this, addressOf(offset, count), into, intoOffset, count);
+    }
+
+    public void putBytes(long offset, MemorySegment from, long fromOffset, long count) {
+        Span.requireWithin(fromOffset, count, from.byteSize());
+        Copies.toAddress(from, fromOffset, this, addressOf(offset, count), count);
+    }
+
     public void getBytes(long offset, byte[] into, int index, int count) {
         MemorySegment.copy(Raw.ALL, JAVA_BYTE, addressOf(offset, count), into, index, count);
         Reference.reachabilityFence(this);

@@ -226,7 +226,7 @@ abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffe
 
     @Override
     public final void getBytes(int index, ByteBuffer into, int offset, int length) {
-        new Span().of(segmentOf(into), offset, length).copyFrom(mapping, offsetOf(index, length), 0, length);
+        mapping.getBytes(offsetOf(index, length), segmentOf(into), offset, length);
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.casement.shm.memory;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.casement.shm.os.ProcessMemory;
 import io.casement.shm.raw.Raw;
@@ -132,56 +131,19 @@ public final class Span {
     }
 
     private void copyTo(long source, long address, long size) {
-        if (array != null) {
-            MemorySegment.copy(array, (int) source, Raw.ALL, JAVA_BYTE, address, (int) size);
-        } else if (size == Long.BYTES) {
-            Raw.putLong(this, address, segment.get(JAVA_LONG_UNALIGNED, source));
-        } else if (isSmall(size)) {
-            MemorySegment from = segment;
-            long middle = middle(size);
-            long first = from.get(JAVA_LONG_UNALIGNED, source);
-            long second = from.get(JAVA_LONG_UNALIGNED, source + middle);
-            long third = from.get(JAVA_LONG_UNALIGNED, source + size - Long.BYTES - middle);
-            long last = from.get(JAVA_LONG_UNALIGNED, source + size - Long.BYTES);
-            Raw.putLong(this, address, first);
-            Raw.putLong(this, address + middle, second);
-            Raw.putLong(this, address + size - Long.BYTES - middle, third);
-            Raw.putLong(this, address + size - Long.BYTES, last);
+        if (array == null) {
+            Copies.toAddress(segment, source, this, address, size);
         } else {
-            MemorySegment.copy(segment, source, Raw.ALL, address, size);
+            MemorySegment.copy(array, (int) source, Raw.ALL, JAVA_BYTE, address, (int) size);
         }
-        Reference.reachabilityFence(this);
     }
 
     private void copyFrom(long address, long target, long size) {
-        if (array != null) {
-            MemorySegment.copy(Raw.ALL, JAVA_BYTE, address, array, (int) target, (int) size);
-        } else if (size == Long.BYTES) {
-            segment.set(JAVA_LONG_UNALIGNED, target, Raw.getLong(this, address));
-        } else if (isSmall(size)) {
-            MemorySegment into = segment;
-            long middle = middle(size);
-            long first = Raw.getLong(this, address);
-            long second = Raw.getLong(this, address + middle);
-            long third = Raw.getLong(this, address + size - Long.BYTES - middle);
-            long last = Raw.getLong(this, address + size - Long.BYTES);
-            into.set(JAVA_LONG_UNALIGNED, target, first);
-            into.set(JAVA_LONG_UNALIGNED, target + middle, second);
-            into.set(JAVA_LONG_UNALIGNED, target + size - Long.BYTES - middle, third);
-            into.set(JAVA_LONG_UNALIGNED, target + size - Long.BYTES, last);
+        if (array == null) {
+            Copies.fromAddress(this, address, segment, target, size);
         } else {
-            MemorySegment.copy(Raw.ALL, address, segment, target, size);
+            MemorySegment.copy(Raw.ALL, JAVA_BYTE, address, array, (int) target, (int) size);
         }
-        Reference.reachabilityFence(this);
-    }
-
-    /** Whether four words, which may overlap, cover a copy. That is quicker than the call that a general copy makes. */
-    private static boolean isSmall(long size) {
-        return size > Long.BYTES && size <= 4 * Long.BYTES;
-    }
-
-    private static long middle(long size) {
-        return size > 2 * Long.BYTES ? Long.BYTES : 0;
     }
 
     private long offsetOf(long from, long size) {

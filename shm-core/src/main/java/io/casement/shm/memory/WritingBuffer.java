@@ -123,7 +123,7 @@ abstract sealed class WritingBuffer extends ReadingBuffer implements MutableDire
 
     @Override
     public final void putBytes(int index, ByteBuffer from, int offset, int length) {
-        new Span().of(segmentOf(from), offset, length).copyTo(0, mapping, offsetOf(index, length), length);
+        mapping.putBytes(offsetOf(index, length), segmentOf(from), offset, length);
     }
 
     @Override

@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -120,6 +121,12 @@ public final class Child {
                 .isTrue();
         reader.join(Sandbox.PATIENCE);
         return process.exitValue();
+    }
+
+    /** For a process that takes longer than most. */
+    public String awaitSuccess(Duration patience) throws InterruptedException {
+        process.waitFor(patience);
+        return awaitSuccess();
     }
 
     /** Waits for an exit status of 0, and gives all that was printed. */

@@ -10,15 +10,19 @@ import io.casement.tests.support.Child;
 import io.casement.tests.support.OneHost;
 import io.casement.tests.support.Project;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** What the command prints, and never how fast anything was. */
 class BenchTest extends OneHost {
     @Test
+    @Timeout(value = 5, unit = TimeUnit.MINUTES)
     void everyCaseRunsAndChecksItsOwnResults() throws Exception {
-        String json = box.start(Project.casement("bench", "--json")).awaitSuccess();
+        String json = box.start(Project.casement("bench", "--json", "--all")).awaitSuccess(Duration.ofMinutes(5));
         List<JsonObject> results =
                 JsonParser.parseString(json).getAsJsonObject().getAsJsonArray("results").asList().stream()
                         .map(JsonElement::getAsJsonObject)

@@ -41,12 +41,18 @@ public final class BenchCommand implements Callable<Integer> {
             description = "Run only the cases whose ids start with one of these, such as round-trip or window.put.")
     private List<String> only = new ArrayList<>();
 
+    @Option(
+            names = "--all",
+            description =
+                    "Run every case, in about a minute: large messages, groups, each window operation, and scaling.")
+    private boolean all;
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         Settings settings = Settings.defaults();
         long free = freeBytes(settings.directory().toAbsolutePath());
-        Map<Boolean, List<Case>> fitting =
-                Cases.select(only).stream().collect(Collectors.partitioningBy(each -> each.sharedBytes() <= free));
+        Map<Boolean, List<Case>> fitting = Cases.select(only.isEmpty() && !all ? Cases.HEADLINE : only).stream()
+                .collect(Collectors.partitioningBy(each -> each.sharedBytes() <= free));
         List<Case> cases = requireNonNull(fitting.get(true));
         List<String> skipped =
                 requireNonNull(fitting.get(false)).stream().map(Case::id).toList();

@@ -5,6 +5,10 @@ import java.util.stream.Stream;
 
 /** Every case, in the order of the table. */
 final class Cases {
+    /** The prefixes of what runs by default. */
+    static final List<String> HEADLINE =
+            List.of("round-trip", "rate", "window.put", "window.get-flush", "window.fetch-add");
+
     private Cases() {}
 
     static List<Case> all() {

@@ -28,7 +28,7 @@ final class Rig implements AutoCloseable {
     final boolean isPinned;
     final Endpoint endpoint;
     final Peer peer;
-    final Histogram laps = new Histogram(TimeUnit.MINUTES.toNanos(1), 3);
+    final Histogram laps = new Histogram(TimeUnit.SECONDS.toNanos(1), 3);
 
     private final MemorySegment word = Arena.ofAuto().allocate(JAVA_LONG);
     private final Thread background;

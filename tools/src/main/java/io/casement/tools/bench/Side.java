@@ -19,16 +19,20 @@ import org.jspecify.annotations.Nullable;
 public final class Side {
     private static final int BATCHES = 21;
     /** Fewer are run of a case whose smallest batch is long. */
-    private static final int MIN_BATCHES = 3;
+    private static final int MIN_BATCHES = 5;
 
-    private static final int QUIET_ROUNDS = 6;
     private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
-    private static final long MEASURING_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
-    private static final long ROUND_NANOS = TimeUnit.MILLISECONDS.toNanos(12);
-    private static final long MIN_WARM_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(60);
-    /** Shared among the cases, so that the whole run has a bound however slowly the JIT works. */
-    private static final long ALL_WARM_UPS_NANOS = TimeUnit.SECONDS.toNanos(14);
+    private static final long MEASURING_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
+    // A case is warm when the JIT has been quiet for long enough, and for more calls than it waits for before it
+    // compiles.
+    private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(80);
+    private static final long QUIET_OPERATIONS = 40_000;
+    private static final long QUIET_NANOS_IF_SLOW = TimeUnit.MILLISECONDS.toNanos(400);
+    private static final long MAX_WARM_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(2500);
+    private static final long WARM_UP_RUN_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
+
+    // Orders to the follower. Any positive one is a count.
     private static final long END = 0;
     private static final long FLOOR = -1;
     private static final long COMPILE_TIME = -2;
@@ -37,14 +41,14 @@ public final class Side {
     private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private final Rig rig;
     private final Floor floor;
+    private final Histogram batchLaps;
     private long allocatedBytes;
-    private long warmUpLeft = ALL_WARM_UPS_NANOS;
-    private int casesLeft;
+    private long compiledMillis;
 
-    private Side(Rig rig, int cases) {
+    private Side(Rig rig) {
         this.rig = rig;
-        casesLeft = cases;
         floor = new Floor(rig, "yardstick");
+        batchLaps = rig.laps.copy();
     }
 
     /** Arguments: the domain, 0 for the driver or 1, a CPU or -1, and the ids of the cases. */
@@ -52,7 +56,7 @@ public final class Side {
         Thread.ofPlatform().daemon().start(Side::exitWithParent);
         List<String> ids = List.of(arguments).subList(3, arguments.length);
         try (Rig rig = new Rig(arguments[0], arguments[1].equals("0"), Integer.parseInt(arguments[2]))) {
-            Side side = new Side(rig, ids.size());
+            Side side = new Side(rig);
             Cases.all().stream().filter(each -> ids.contains(each.id())).forEach(side::run);
             rig.meet();
         } catch (RuntimeException e) {
@@ -97,29 +101,58 @@ public final class Side {
     }
 
     private Result drive(Case subject, Case.Trial trial, Case.@Nullable Trial baseline) {
-        long start = System.nanoTime();
-        // The first cases compile the most, so each may take three times an even share of what is left.
-        long count = warmUp(trial, Math.min(3 * warmUpLeft / (casesLeft-- + 2), ALL_WARM_UPS_NANOS / 10));
-        long baselineCount = baseline == null ? 0 : onBaseline(() -> warmUp(baseline, MIN_WARM_UP_NANOS));
-        warmUpLeft -= System.nanoTime() - start;
+        long baselineCount = baseline == null ? 0 : onBaseline(() -> warmUp(baseline));
+        long count = warmUp(trial);
         Histogram laps = rig.laps.copy();
         laps.reset();
         List<Result.Batch> batches = new ArrayList<>();
         long end = System.nanoTime() + MEASURING_NANOS;
         while (batches.size() < (System.nanoTime() < end ? BATCHES : MIN_BATCHES)) {
-            double baselineNanos =
-                    baseline == null ? 0 : (double) onBaseline(() -> time(baseline, baselineCount)) / baselineCount;
-            double baselineBytes = baseline == null ? 0 : (double) allocatedBytes / baselineCount;
-            double before = measureFloor();
-            rig.laps.reset();
-            long cpuBefore = rig.cpuNanos();
-            double nanos = (double) time(trial, count);
-            double cpuShare = (rig.cpuNanos() - cpuBefore) / nanos;
-            laps.add(rig.laps);
-            double bytes = Math.max((double) allocatedBytes / count, baselineBytes);
-            batches.add(new Result.Batch(nanos / count, before, measureFloor(), cpuShare, bytes, baselineNanos));
+            Result.Batch batch = runBatch(trial, count, baseline, baselineCount);
+            // A batch that stood still for the JIT measured the JIT.
+            if (!hasCompiled()) {
+                batches.add(batch);
+                laps.add(batchLaps);
+            }
         }
         return Result.of(subject, batches, laps);
+    }
+
+    private Result.Batch runBatch(Case.Trial trial, long count, Case.@Nullable Trial baseline, long baselineCount) {
+        double baselineNanos =
+                baseline == null ? 0 : (double) onBaseline(() -> time(baseline, baselineCount)) / baselineCount;
+        double baselineBytes = baseline == null ? 0 : (double) allocatedBytes / baselineCount;
+        double before = measureFloor();
+        rig.laps.reset();
+        long cpuBefore = rig.cpuNanos();
+        double nanos = (double) time(trial, count);
+        double cpuShare = (rig.cpuNanos() - cpuBefore) / nanos;
+        rig.laps.copyInto(batchLaps);
+        double bytes = Math.max((double) allocatedBytes / count, baselineBytes);
+        return new Result.Batch(nanos / count, before, measureFloor(), cpuShare, bytes, baselineNanos);
+    }
+
+    /** Many short runs, so that each loop is compiled as a whole method, with its exit. Gives the count for a batch. */
+    private long warmUp(Case.Trial trial) {
+        long step = trial.granularity();
+        long count = step;
+        double fastest = Double.MAX_VALUE;
+        long start = System.nanoTime();
+        long quietSince = start;
+        long quietOperations = 0;
+        for (long now = start; now - start < MAX_WARM_UP_NANOS; now = System.nanoTime()) {
+            if (now - quietSince > (quietOperations > QUIET_OPERATIONS ? QUIET_NANOS : QUIET_NANOS_IF_SLOW)) {
+                break;
+            }
+            fastest = Math.min(fastest, (double) time(trial, count) / count);
+            quietOperations += count;
+            count = Math.ceilDiv(Math.clamp((long) (WARM_UP_RUN_NANOS / fastest), 1, 2 * count), step) * step;
+            if (hasCompiled()) {
+                quietSince = System.nanoTime();
+                quietOperations = 0;
+            }
+        }
+        return Math.max((long) (BATCH_NANOS / fastest) / step, 1) * step;
     }
 
     private long onBaseline(LongSupplier measurement) {
@@ -129,30 +162,12 @@ public final class Side {
         return result;
     }
 
-    /** Runs until the JIT has nothing more to do in either process, and gives the count that fills a batch. */
-    private long warmUp(Case.Trial trial, long maxNanos) {
-        long start = System.nanoTime();
-        long step = trial.granularity();
-        long count = step;
-        int quietRounds = 0;
-        for (long compiled = -1, elapsed = 0;
-                elapsed < MIN_WARM_UP_NANOS || (quietRounds < QUIET_ROUNDS && elapsed < maxNanos);
-                elapsed = System.nanoTime() - start) {
-            // Many short runs, so that each loop is compiled as a whole method, with its exit.
-            for (long until = System.nanoTime() + ROUND_NANOS; System.nanoTime() < until; ) {
-                long nanos = Math.max(time(trial, count), 1);
-                count = Math.clamp(count * (ROUND_NANOS / 100) / nanos, 1, 2 * count);
-                count = Math.ceilDiv(count, step) * step;
-            }
-            measureFloor();
-            rig.tell(COMPILE_TIME);
-            long nowCompiled = compileMillis() + rig.hear();
-            quietRounds = nowCompiled - compiled <= 1 ? quietRounds + 1 : 0;
-            compiled = nowCompiled;
-        }
-        long fastest = time(trial, count);
-        fastest = Math.min(fastest, time(trial, count));
-        return Math.max(count * BATCH_NANOS / Math.max(fastest, 1) / step, 1) * step;
+    /** Whether the JIT of either process has done more than a trifle since the last call. */
+    private boolean hasCompiled() {
+        rig.tell(COMPILE_TIME);
+        long before = compiledMillis;
+        compiledMillis = compileMillis() + rig.hear();
+        return compiledMillis - before > 2;
     }
 
     private static long compileMillis() {

@@ -36,6 +36,12 @@ final class Table {
         }
         lines.add("x floor compares each batch with the floor just before and after it, since that can drift.");
         lines.add("B/op is what the two threads allocate on the Java heap.");
+        int others =
+                Cases.all().size() - report.results().size() - report.skipped().size();
+        if (others > 0) {
+            lines.add(
+                    "With --all there are " + others + " more: large messages, groups, window operations and scaling.");
+        }
         return String.join(System.lineSeparator(), lines);
     }
 

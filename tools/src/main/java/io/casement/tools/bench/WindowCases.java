@@ -7,8 +7,8 @@ import java.util.List;
 /** Operations on a window of the follower's: by the driver alone, and then by both processes on the same bytes. */
 final class WindowCases {
     static final List<Case> ALL = List.of(
-            small("put", "8 B put and flush", WindowTrial::put),
-            small("get", "8 B get and flush", WindowTrial::get),
+            small("put-flush", "8 B put and flush", WindowTrial::put),
+            small("get-flush", "8 B get and flush", WindowTrial::get),
             small("fetch-add", "Fetch-and-add", WindowTrial::fetchAndAdd),
             small("compare-swap", "Compare-and-swap", WindowTrial::compareAndSwap),
             small("fetch-op", "Fetch-and-op on a double", WindowTrial::fetchAndOp),

@@ -91,21 +91,22 @@ public final class LocalWindow implements Window {
 
     @Override
     public void put(long offset, MemorySegment source, long sourceOffset, long length) {
-        put(offset, bytes.of(source, sourceOffset, length));
+        rules.requireAccess(offset, length, true);
+        memory.putBytes(DATA + offset, source, sourceOffset, length);
     }
 
     @Override
     public void put(long offset, DirectBuffer source, int sourceOffset, int length) {
-        put(offset, bytes.of(source, sourceOffset, length));
+        rules.requireAccess(offset, length, true);
+        bytes.of(source, sourceOffset, length).copyTo(0, memory, DATA + offset, length);
     }
 
     @Override
     public void put(long offset, Shape shape, MemorySegment source, Shape sourceShape) {
         runs.of(shape, sourceShape, source);
         rules.requireAccess(offset, shape.end(), true);
-        bytes.of(source);
         while (runs.next()) {
-            bytes.copyTo(runs.localOffset, memory, DATA + offset + runs.windowOffset, runs.length);
+            memory.putBytes(DATA + offset + runs.windowOffset, source, runs.localOffset, runs.length);
         }
     }
 
@@ -123,21 +124,24 @@ public final class LocalWindow implements Window {
 
     @Override
     public void get(long offset, MemorySegment into, long intoOffset, long length) {
-        get(offset, bytes.of(into, intoOffset, length));
+        rules.requireAccess(offset, length, false);
+        memory.getBytes(DATA + offset, into, intoOffset, length);
+        confirmRead();
     }
 
     @Override
     public void get(long offset, MutableDirectBuffer into, int intoOffset, int length) {
-        get(offset, bytes.of(into, intoOffset, length));
+        rules.requireAccess(offset, length, false);
+        bytes.of(into, intoOffset, length).copyFrom(memory, DATA + offset, 0, length);
+        confirmRead();
     }
 
     @Override
     public void get(long offset, Shape shape, MemorySegment into, Shape intoShape) {
         runs.of(shape, intoShape, into);
         rules.requireAccess(offset, shape.end(), false);
-        bytes.of(into);
         while (runs.next()) {
-            bytes.copyFrom(memory, DATA + offset + runs.windowOffset, runs.localOffset, runs.length);
+            memory.getBytes(DATA + offset + runs.windowOffset, into, runs.localOffset, runs.length);
         }
         confirmRead();
     }
@@ -315,15 +319,15 @@ public final class LocalWindow implements Window {
 
     @Override
     public long putVersioned(long offset, MemorySegment source) {
-        bytes.of(source).requireAccess(false);
-        rules.requireAtomic(offset, VERSION_BYTES + bytes.length(), Long.BYTES, true);
-        return confirmed(versions.write(offset, bytes));
+        Span.requireAccess(source, false);
+        rules.requireAtomic(offset, VERSION_BYTES + source.byteSize(), Long.BYTES, true);
+        return confirmed(versions.write(offset, source));
     }
 
     @Override
     public long getVersioned(long offset, MemorySegment into) {
         rules.requireAtomic(offset, VERSION_BYTES + into.byteSize(), Long.BYTES, false);
-        return confirmed(versions.read(offset, bytes.of(into)));
+        return confirmed(versions.read(offset, into));
     }
 
     @Override
@@ -371,17 +375,6 @@ public final class LocalWindow implements Window {
 
     boolean isReplaced() {
         return file.isReplaced();
-    }
-
-    private void put(long offset, Span source) {
-        rules.requireAccess(offset, source.length(), true);
-        source.copyTo(0, memory, DATA + offset, source.length());
-    }
-
-    private void get(long offset, Span into) {
-        rules.requireAccess(offset, into.length(), false);
-        into.copyFrom(memory, DATA + offset, 0, into.length());
-        confirmRead();
     }
 
     private long getAndAccumulate(long offset, ValueLayout type, long operand, Reduction reduction) {

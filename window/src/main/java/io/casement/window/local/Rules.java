@@ -126,7 +126,7 @@ final class Rules {
 
     private void requireRange(long offset, long length) {
         requireOpen();
-        if (offset < 0 || offset > size - length) {
+        if ((offset | length) < 0 || offset > size - length) {
             throw new IndexOutOfBoundsException(
                     length + " bytes at offset " + offset + " lie outside the " + title + ", which has " + size);
         }

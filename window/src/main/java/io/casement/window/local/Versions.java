@@ -3,9 +3,9 @@ package io.casement.window.local;
 import static io.casement.window.local.WindowLayout.DATA;
 
 import io.casement.shm.memory.Mapping;
-import io.casement.shm.memory.Span;
 import io.casement.window.TornWriteException;
 import io.casement.window.Window;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
 /**
@@ -33,7 +33,7 @@ final class Versions {
         this.stall = stall;
     }
 
-    long write(long offset, Span source) {
+    long write(long offset, MemorySegment source) {
         long record = DATA + offset;
         if (memory.compareAndExchangeLong(record + WRITER, 0, origins.id) != 0) {
             awaitTurn(record + WRITER);
@@ -43,7 +43,7 @@ final class Versions {
             long writing = memory.getLong(record) | 1;
             memory.putLongRelease(record, writing);
             VarHandle.storeStoreFence();
-            source.copyTo(0, memory, record + Window.VERSION_BYTES, source.length());
+            memory.putBytes(record + Window.VERSION_BYTES, source, 0, source.byteSize());
             memory.putLongRelease(record, writing + 1);
             return (writing + 1) >>> 1;
         } finally {
@@ -51,12 +51,12 @@ final class Versions {
         }
     }
 
-    long read(long offset, Span into) {
+    long read(long offset, MemorySegment into) {
         long record = DATA + offset;
         for (boolean first = true; ; first = false) {
             long before = memory.getLongVolatile(record);
             if ((before & 1) == 0) {
-                into.copyFrom(memory, record + Window.VERSION_BYTES, 0, into.length());
+                memory.getBytes(record + Window.VERSION_BYTES, into, 0, into.byteSize());
                 VarHandle.loadLoadFence();
                 if (memory.getLongVolatile(record) == before) {
                     return before >>> 1;

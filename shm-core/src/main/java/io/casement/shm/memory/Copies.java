@@ -1,0 +1,65 @@
+package io.casement.shm.memory;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import io.casement.shm.raw.Raw;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+
+/**
+ * Copies between a checked segment and an address. Up to 32 bytes go as words, which may overlap, because that is
+ * quicker than the call that a general copy makes. All are loaded before any is stored, so the two ranges may overlap
+ * too.
+ */
+@SuppressWarnings("ReachabilityFenceUsage") // A copy that throws has touched no memory.
+final class Copies {
+    private Copies() {}
+
+    static void toAddress(MemorySegment from, long offset, Object owner, long address, long size) {
+        if (size == Long.BYTES) {
+            Raw.putLong(owner, address, from.get(JAVA_LONG_UNALIGNED, offset));
+        } else if (isSmall(size)) {
+            long inset = inset(size);
+            long end = size - Long.BYTES;
+            long first = from.get(JAVA_LONG_UNALIGNED, offset);
+            long second = from.get(JAVA_LONG_UNALIGNED, offset + inset);
+            long third = from.get(JAVA_LONG_UNALIGNED, offset + end - inset);
+            long last = from.get(JAVA_LONG_UNALIGNED, offset + end);
+            Raw.putLong(owner, address, first);
+            Raw.putLong(owner, address + inset, second);
+            Raw.putLong(owner, address + end - inset, third);
+            Raw.putLong(owner, address + end, last);
+        } else {
+            MemorySegment.copy(from, offset, Raw.ALL, address, size);
+            Reference.reachabilityFence(owner);
+        }
+    }
+
+    static void fromAddress(Object owner, long address, MemorySegment into, long offset, long size) {
+        if (size == Long.BYTES) {
+            into.set(JAVA_LONG_UNALIGNED, offset, Raw.getLong(owner, address));
+        } else if (isSmall(size)) {
+            long inset = inset(size);
+            long end = size - Long.BYTES;
+            long first = Raw.getLong(owner, address);
+            long second = Raw.getLong(owner, address + inset);
+            long third = Raw.getLong(owner, address + end - inset);
+            long last = Raw.getLong(owner, address + end);
+            into.set(JAVA_LONG_UNALIGNED, offset, first);
+            into.set(JAVA_LONG_UNALIGNED, offset + inset, second);
+            into.set(JAVA_LONG_UNALIGNED, offset + end - inset, third);
+            into.set(JAVA_LONG_UNALIGNED, offset + end, last);
+        } else {
+            MemorySegment.copy(Raw.ALL, address, into, offset, size);
+            Reference.reachabilityFence(owner);
+        }
+    }
+
+    private static boolean isSmall(long size) {
+        return size > Long.BYTES && size <= 4 * Long.BYTES;
+    }
+
+    private static long inset(long size) {
+        return size > 2 * Long.BYTES ? Long.BYTES : 0;
+    }
+}
