@@ -2,6 +2,7 @@ package io.casement.engine;
 
 import io.casement.Completion;
 import io.casement.Endpoint;
+import io.casement.Group;
 import io.casement.Peer;
 import io.casement.Settings;
 import io.casement.WaitInterruptedException;
@@ -96,12 +97,22 @@ public final class Engine {
     }
 
     public static void requireAlive(Peer peer) {
-        ((Route) peer).requireAlive();
+        if (!peer.isAlive()) {
+            throw ((Route) peer).lost();
+        }
     }
 
-    /** Receives an empty message by a deadline, with no {@code Duration} to allocate. False if it has not come. */
-    public static boolean receiveSignal(Peer from, long tag, long deadline) {
-        return ((Route) from).receiveSignal(tag, deadline);
+    /**
+     * Sends an empty message to a group's member on the library's own credit, which no backlog of the user's can use
+     * up. The group must run no collectives. False if there was no room by the deadline.
+     */
+    public static boolean sendSignal(Group group, int rank, long tag, long deadline) {
+        return ((LocalGroup) group).libraryRoute(rank).sendSignal(tag, deadline);
+    }
+
+    /** Receives what {@link #sendSignal} sent. False if it has not come by the deadline. */
+    public static boolean receiveSignal(Group group, int rank, long tag, long deadline) {
+        return ((LocalGroup) group).libraryRoute(rank).receiveSignal(tag, deadline);
     }
 
     /** To be called before the operation that {@link #completedWindowRequest} will report. */

@@ -219,6 +219,10 @@ public final class LocalGroup extends AbstractInbox implements Group {
         return null;
     }
 
+    Route libraryRoute(int rank) {
+        return members.collectiveRoute(rank);
+    }
+
     private long start(Kind kind, int root, MemorySegment source, MemorySegment into, @Nullable Kernel kernel) {
         requireUsable();
         Collective collective = engine.requests.start(engine.requests.collectives);

@@ -262,6 +262,11 @@ public final class Route extends AbstractInbox implements Peer {
         return this;
     }
 
+    boolean sendSignal(long tag, long deadline) {
+        payload.clear();
+        return send(tag, deadline);
+    }
+
     int frameType(int kind) {
         return remoteContext << Frames.CONTEXT_SHIFT | kind;
     }
@@ -474,7 +479,7 @@ public final class Route extends AbstractInbox implements Peer {
         return isAlive() && !barred ? SendStatus.BACK_PRESSURED : SendStatus.PEER_LOST;
     }
 
-    void requireAlive() {
+    private void requireAlive() {
         if (!isAlive() || (barred && !nobody)) {
             context.requireOpen();
             throw culprit().lost();

@@ -45,7 +45,7 @@ public sealed interface GroupWindow extends AutoCloseable permits LocalGroupWind
     Window at(int rank);
 
     /**
-     * Limits each wait that has no timeout of its own, but for a lock, before it throws {@link
+     * Limits each wait that has no timeout of its own, but for a lock or a notification, before it throws {@link
      * io.casement.WaitTimeoutException}. By default there is no limit. After a fence has timed out, every later one
      * fails.
      */
@@ -81,7 +81,10 @@ public sealed interface GroupWindow extends AutoCloseable permits LocalGroupWind
     /** As {@link #await(Duration)}, without waiting. */
     boolean test();
 
-    /** Takes a shared lock on every rank's window, in rank order. Its {@code holderDied} is true if any one's is. */
+    /**
+     * Attaches to every rank's window and takes a shared lock on it, in rank order. Its {@code holderDied} is true if
+     * any one's is.
+     */
     WindowLock lockAll();
 
     /**
@@ -111,8 +114,9 @@ public sealed interface GroupWindow extends AutoCloseable permits LocalGroupWind
     void sync();
 
     /**
-     * Waits up to ten seconds for the other ranks to close too, since they may still want this rank's window, and lets
-     * go. Twice does nothing.
+     * Waits for the other ranks to close too, since they may still want to attach to this rank's window, and lets go.
+     * It waits for the {@linkplain #setTimeout timeout}, or ten seconds if there is none, and not at all inside an
+     * epoch. Twice does nothing.
      */
     @Override
     void close();

@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * and must be aligned to their element; puts, gets and {@link #segment()} are outside that. An operation out of range
  * throws {@link IndexOutOfBoundsException} and changes nothing.
  *
- * <p>The memory lasts while anyone has the window open, even if its owner dies. Once the owner's name has created
- * another window in its place, the next flush, lock or atomic throws {@link IllegalStateException}.
+ * <p>Up to 255 attachments may be open at once. On the owner's host the memory lasts while anyone has the window open,
+ * even if its owner dies. Once the owner's name has created another window in its place, the next flush, lock or atomic
+ * throws {@link IllegalStateException}.
  */
 public sealed interface Window extends AutoCloseable permits LocalWindow {
     /** The bytes that a versioned record keeps before its data. They start as zeros, and are the library's. */
@@ -196,7 +197,8 @@ public sealed interface Window extends AutoCloseable permits LocalWindow {
             Reduction reduction);
 
     /**
-     * Starts a put. The buffer belongs to the library until the request completes, which on one host is at once.
+     * Starts a put. The request completes when the buffer is reusable: on one host at once, and never later than the
+     * next flush, unlock or end of an epoch. It must still be collected.
      *
      * @return a request of the endpoint's {@link io.casement.CompletionQueue}
      */
@@ -204,6 +206,12 @@ public sealed interface Window extends AutoCloseable permits LocalWindow {
 
     /** Starts a get, as {@link #startPut} does a put. */
     long startGet(long offset, MemorySegment into);
+
+    /** Starts a put with shapes. */
+    long startPut(long offset, Shape shape, MemorySegment source, Shape sourceShape);
+
+    /** Starts a get with shapes. */
+    long startGet(long offset, Shape shape, MemorySegment into, Shape intoShape);
 
     /** Starts an accumulate, as {@link #startPut} does a put. */
     long startAccumulate(long offset, MemorySegment source, ValueLayout type, Reduction reduction);
@@ -234,6 +242,11 @@ public sealed interface Window extends AutoCloseable permits LocalWindow {
      * @throws io.casement.PeerLostException if {@code notifier} is lost first
      */
     long awaitNotifications(long counterOffset, long count, Peer notifier);
+
+    /**
+     * As {@link #awaitNotifications(long, long, Peer)}, but gives a counter less than {@code count} if time runs out.
+     */
+    long awaitNotifications(long counterOffset, long count, Peer notifier, Duration timeout);
 
     /** Waits for notifications from anyone. Gives the counter, which is less than {@code count} if time ran out. */
     long awaitNotifications(long counterOffset, long count, Duration timeout);

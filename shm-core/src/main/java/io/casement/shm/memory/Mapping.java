@@ -72,6 +72,13 @@ public final class Mapping implements AutoCloseable {
         return (writable ? current.writable : current.readOnly).asSlice(offset, size);
     }
 
+    /** Takes now the page faults that the first use of each page would. */
+    public void touchPages() {
+        for (long offset = 0; offset < length; offset += VirtualMemory.PAGE_BYTES) {
+            getIntVolatile(offset);
+        }
+    }
+
     public Futex futex(long offset) {
         return new Futex(addressOf(offset, Integer.BYTES));
     }

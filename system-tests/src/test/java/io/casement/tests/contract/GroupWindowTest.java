@@ -143,6 +143,9 @@ class GroupWindowTest extends Contract {
         assertThat(fetched).containsExactly(2, 3);
         target.get(own + 24, column, into, Shape.contiguous(16));
         assertThat(fetched).containsExactly(1, 2);
+        queue.awaitAll(target.startPut(own + 24, column, pair, Shape.contiguous(16)));
+        queue.awaitAll(target.startGet(own + 24, column, into.fill((byte) 0), Shape.contiguous(16)));
+        assertThat(fetched).containsExactly(1, 2);
         queue.await(target.startGet(own + 40, into));
         assertThat(fetched).containsExactly(2, 1);
         assertThat(target.getVersioned(own + 64, into)).isOne();
@@ -219,6 +222,9 @@ class GroupWindowTest extends Contract {
         assertThatThrownBy(lock::close).hasMessageContaining("not held");
         outside.run();
 
+        window.post();
+        assertThatThrownBy(window::lockAll).hasMessageContaining("between post and await");
+        window.await();
         window.start();
         outside.run();
         assertThatThrownBy(window::start).hasMessageContaining("before complete");
@@ -261,6 +267,33 @@ class GroupWindowTest extends Contract {
         }
         ranks.getFirst().kill();
         Ranks.awaitSuccess(ranks.subList(1, 4));
+    }
+
+    @Test
+    void signalsPassUserMessagesThatAreStuckAndLocksOutliveAMember() throws Exception {
+        List<Child> ranks = Ranks.start(box, 3, group -> {
+            GroupWindow window = GroupWindow.create(group, 8);
+            // More than may be offered at once, and never received.
+            IntStream.range(0, 600)
+                    .forEach(i -> group.peer((group.rank() + 1) % 3).startSendSynchronous(1, number(i)));
+            window.post(0, 1, 2);
+            window.start(0, 1, 2);
+            window.complete();
+            window.await();
+            if (group.rank() == 2) {
+                window.at(0).lock(LockMode.EXCLUSIVE);
+            }
+            Child.pauseAt("through");
+            assertThatThrownBy(group::barrier).isInstanceOf(PeerLostException.class);
+            assertThat(window.at(0).lock(LockMode.SHARED).holderDied()).isTrue();
+            Child.pauseAt("locked");
+        });
+        for (Child rank : ranks) {
+            rank.expect("through");
+        }
+        ranks.get(2).kill();
+        ranks.get(1).proceed();
+        ranks.get(1).expect("locked");
     }
 
     @Test

@@ -136,7 +136,8 @@ public final class Side {
     private long warmUp(Case.Trial trial) {
         long step = trial.granularity();
         long count = step;
-        double fastest = Double.MAX_VALUE;
+        // The first run may map memory, which must not pass for the JIT being quiet.
+        double fastest = (double) time(trial, count) / count;
         long start = System.nanoTime();
         long quietSince = start;
         long quietOperations = 0;

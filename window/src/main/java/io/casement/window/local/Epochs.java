@@ -6,22 +6,24 @@ import io.casement.WaitInterruptedException;
 import io.casement.WaitTimeoutException;
 import io.casement.engine.Engine;
 import io.casement.shm.wait.Deadline;
-import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
 
 /**
- * The epochs of one rank of a {@link GroupWindow}, and the messages that begin and end them. Those travel in a group of
- * the window's own, so they meet nobody else's.
+ * The epochs of one rank of a {@link GroupWindow}, and the messages that begin and end them. Those travel in two groups
+ * of the window's own, one for fences and one for signals, so they meet nobody else's.
  */
 final class Epochs {
     private static final long POSTED = 1;
     private static final long COMPLETED = 2;
     private static final long CLOSING = 3;
-    private static final MemorySegment EMPTY = MemorySegment.NULL;
+    private static final Duration FOR_EVER = Duration.ofSeconds(Long.MAX_VALUE);
+    /** Bounded, so that an exception on its way out through close is not hidden behind a deadlock. */
+    private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(10);
 
+    private final Group fences;
     private final Group group;
     /** The targets of the open start, and those of them whose post has not come. */
     private final BitSet started = new BitSet();
@@ -37,7 +39,7 @@ final class Epochs {
     private boolean inStart;
     private boolean exposed;
     private boolean lockedAll;
-    private Duration timeout = Duration.ofSeconds(Long.MAX_VALUE);
+    private Duration timeout = FOR_EVER;
 
     /** One rank's window, as a target. */
     final class Target {
@@ -61,6 +63,7 @@ final class Epochs {
 
         void requireLockable() {
             requirePassiveAllowed("lock");
+            requireNot(exposed && rank == group.rank(), "lock this rank's own window", "between post and await");
             if (locked.get(rank)) {
                 throw new IllegalStateException(
                         "Rank " + rank + "'s window is already locked here, and locks do not nest");
@@ -73,8 +76,9 @@ final class Epochs {
         }
     }
 
-    Epochs(Group group) {
-        this.group = group;
+    Epochs(Group fences, Group signals) {
+        this.fences = fences;
+        group = signals;
     }
 
     Duration timeout() {
@@ -83,27 +87,28 @@ final class Epochs {
 
     void setTimeout(Duration limit) {
         timeout = limit;
-        group.setTimeout(limit);
+        fences.setTimeout(limit);
     }
 
     void fence(boolean another) {
         requireNot(inStart || exposed, "fence", "between start and complete, or post and await");
         requireNot(lockedAll || !locked.isEmpty(), "fence", "while a lock is held");
         VarHandle.fullFence();
-        group.barrier();
+        fences.barrier();
         inFence = another;
         fenceUsed = false;
     }
 
     void post(int[] origins, boolean check) {
         requireNot(exposed, "post", "again before await");
+        requireNot(lockedAll || locked.get(group.rank()), "post", "while this rank's own window is locked here");
         requireNoFence("post");
         parse(origins);
         awaited.or(named);
         inFence = false;
         exposed = true;
-        for (int i = 0; check && i < origins.length; i++) {
-            group.peer(origins[i]).send(POSTED, EMPTY);
+        for (int origin = named.nextSetBit(0); check && origin >= 0; origin = named.nextSetBit(origin + 1)) {
+            signal(origin, POSTED);
         }
     }
 
@@ -142,7 +147,7 @@ final class Epochs {
         requireNot(!exposed, "await or test", "without a post");
         long deadline = Deadline.after(limit);
         for (int origin = awaited.nextSetBit(0); origin >= 0; origin = awaited.nextSetBit(origin + 1)) {
-            if (!Engine.receiveSignal(group.peer(origin), COMPLETED, deadline)) {
+            if (!Engine.receiveSignal(group, origin, COMPLETED, deadline)) {
                 return false;
             }
             awaited.clear(origin);
@@ -157,7 +162,17 @@ final class Epochs {
 
     void requireLockAllAllowed() {
         requirePassiveAllowed("lock all");
+        requireNot(exposed, "lock all", "between post and await");
         requireNot(!locked.isEmpty(), "lock all", "while one rank's window is locked");
+    }
+
+    boolean isInFence() {
+        return inFence;
+    }
+
+    /** For a lock-all that took some locks and gave them back. */
+    void restoreFence(boolean wasInFence) {
+        inFence = wasInFence;
     }
 
     void setLockedAll(boolean held) {
@@ -169,29 +184,39 @@ final class Epochs {
      * Waits until every other rank is closing too or is lost. Not if an epoch is open, which means that an exception is
      * on its way out.
      */
-    void awaitOthersClosing(Duration limit) {
-        long deadline = Deadline.after(limit);
+    void awaitOthersClosing() {
+        // First, so that a rank that is waiting in a fence for this one fails at once.
+        fences.close();
+        long deadline = Deadline.after(timeout.equals(FOR_EVER) ? CLOSING_PATIENCE : timeout);
         boolean orderly = !inStart && !exposed && !lockedAll && locked.isEmpty() && !(inFence && fenceUsed);
-        for (int rank = 0; orderly && rank < group.size(); rank++) {
-            group.peer(rank).trySend(CLOSING, EMPTY);
-        }
-        for (int rank = 0; orderly && rank < group.size(); rank++) {
+        for (int step = 0; orderly && step < 2 * group.size(); step++) {
             try {
-                Engine.receiveSignal(group.peer(rank), CLOSING, deadline);
+                if (step < group.size()) {
+                    Engine.sendSignal(group, step, CLOSING, deadline);
+                } else {
+                    Engine.receiveSignal(group, step - group.size(), CLOSING, deadline);
+                }
             } catch (PeerLostException | WaitInterruptedException noPoint) {
                 // Closing goes on. An interrupt's flag is still set.
             }
         }
     }
 
+    private void signal(int rank, long tag) {
+        if (!Engine.sendSignal(group, rank, tag, Deadline.after(timeout))) {
+            throw new WaitTimeoutException(
+                    "Rank " + rank + " made no room for a signal within " + timeout.toMillis() + " ms");
+        }
+    }
+
     private void tellCompleted(int target) {
-        group.peer(target).send(COMPLETED, EMPTY);
+        signal(target, COMPLETED);
         started.clear(target);
     }
 
     private void awaitPost(int target) {
         if (unposted.get(target)) {
-            if (!Engine.receiveSignal(group.peer(target), POSTED, Deadline.after(timeout))) {
+            if (!Engine.receiveSignal(group, target, POSTED, Deadline.after(timeout))) {
                 throw new WaitTimeoutException("Rank " + target + " did not post within " + timeout.toMillis() + " ms");
             }
             unposted.clear(target);

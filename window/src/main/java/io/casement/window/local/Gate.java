@@ -2,6 +2,8 @@ package io.casement.window.local;
 
 import io.casement.WaitInterruptedException;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.wait.Deadline;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Keeps bulk accumulates, which are plain loops, atomic with each other and with single CPU atomics.
@@ -14,6 +16,9 @@ import io.casement.shm.memory.Mapping;
  * passes over it and every later one waits for it, so singles wait for one chunk at most and cannot be starved.
  */
 final class Gate {
+    private static final int GIVE_WAY_SPINS = 64;
+    private static final long INTERRUPT_GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
     private final Rules rules;
     private final Mapping memory;
     private final Origins origins;
@@ -22,6 +27,7 @@ final class Gate {
     private final long raised;
     private int entries;
     private long bytesDone;
+    private long interruptDeadline;
 
     Gate(Rules rules, Mapping memory, Origins origins, Stall stall) {
         this.rules = rules;
@@ -49,9 +55,12 @@ final class Gate {
     void enterBulk(long done) {
         bytesDone = done;
         long mine = (long) origins.id << Integer.SIZE | Integer.toUnsignedLong(++entries);
-        stall.begin(rules.timeoutNanos(), false);
+        giveWay();
+        beginStall();
         for (long holder; (holder = memory.compareAndExchangeLong(WindowLayout.GATE, 0, mine)) != 0; ) {
+            memory.putLongRelease(WindowLayout.GATE_WANTED, origins.id);
             awaitRelease(holder);
+            stall.noteProgress();
         }
         try {
             for (int other = origins.count() - 1; other >= 0; other--) {
@@ -67,9 +76,27 @@ final class Gate {
         memory.putLongRelease(WindowLayout.GATE, 0);
     }
 
+    /** Lets an origin that has been waiting go first, if it is quick. Otherwise the last holder would always win. */
+    private void giveWay() {
+        long waiter = memory.getLongVolatile(WindowLayout.GATE_WANTED);
+        if (waiter != 0) {
+            for (int i = 0;
+                    i < GIVE_WAY_SPINS && waiter != origins.id && memory.getLongVolatile(WindowLayout.GATE) == 0;
+                    i++) {
+                Thread.onSpinWait();
+            }
+            memory.compareAndExchangeLong(WindowLayout.GATE_WANTED, waiter, 0);
+        }
+    }
+
+    private void beginStall() {
+        stall.begin(rules.timeoutNanos(), false);
+        interruptDeadline = Deadline.NEVER;
+    }
+
     private void waitOut(long holder) {
         memory.putLongRelease(flag, holder);
-        stall.begin(rules.timeoutNanos(), false);
+        beginStall();
         try {
             awaitRelease(holder);
         } catch (RuntimeException gaveUp) {
@@ -107,9 +134,14 @@ final class Gate {
                 throw rules.stalledBy(origins.nameOf(blocker), "an atomic or an accumulate", bytesDone);
             }
         } catch (WaitInterruptedException e) {
-            // An operation that has begun goes on to its end. The flag is still set, for the next wait.
             if (bytesDone == 0) {
                 throw e;
+            }
+            // An operation that has begun goes on to its end, unless whoever is in the way seems to have stopped.
+            interruptDeadline = Math.min(interruptDeadline, Deadline.afterNanos(INTERRUPT_GRACE_NANOS));
+            if (Deadline.hasPassed(interruptDeadline)) {
+                throw new WaitInterruptedException(
+                        e.getMessage() + ", with " + bytesDone + " bytes of the operation done");
             }
         }
     }

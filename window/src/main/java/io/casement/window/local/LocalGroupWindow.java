@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A window for each rank. Of another rank it keeps only a size and a number, until that rank is first used. */
 public final class LocalGroupWindow implements GroupWindow {
-    private static final Duration CLOSING_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration ATTACH_PATIENCE = Duration.ofSeconds(10);
     private static final long FAILED = -1;
 
     private final Group group;
@@ -32,39 +32,39 @@ public final class LocalGroupWindow implements GroupWindow {
     private final GroupLock allLock;
     private boolean closed;
 
-    private LocalGroupWindow(Group group, LocalWindow own, long[] directory) {
+    private LocalGroupWindow(Group fences, Group group, LocalWindow own, long[] directory) {
         this.group = group;
         this.own = own;
         this.directory = directory;
-        Epochs rankEpochs = new Epochs(group);
+        Epochs rankEpochs = new Epochs(fences, group);
         epochs = rankEpochs;
         allLock = new GroupLock(() -> rankEpochs.setLockedAll(false));
         adopt(group.rank(), own);
     }
 
     public static GroupWindow create(Group parent, long size) {
-        Group group = parent.duplicate();
+        Group fences = parent.duplicate();
         long number = new SplittableRandom().nextLong(Long.MAX_VALUE);
         LocalWindow own = null;
         RuntimeException failure = null;
         try {
-            own = Windows.of(group.endpoint()).create(nameFor(number), size);
+            own = Windows.of(fences.endpoint()).create(nameFor(number), size);
         } catch (RuntimeException e) {
             failure = e;
         }
         try {
-            long[] directory = new long[2 * group.size()];
+            long[] directory = new long[2 * fences.size()];
             long[] entry = {own == null ? FAILED : size, number};
-            group.allGather(MemorySegment.ofArray(entry), MemorySegment.ofArray(directory));
-            for (int rank = 0; rank < group.size(); rank++) {
+            fences.allGather(MemorySegment.ofArray(entry), MemorySegment.ofArray(directory));
+            for (int rank = 0; rank < fences.size(); rank++) {
                 if (directory[2 * rank] == FAILED) {
                     throw new IllegalStateException(
                             "Rank " + rank + " could not create its part of the group's window");
                 }
             }
-            return new LocalGroupWindow(group, requireNonNull(own), directory);
+            return new LocalGroupWindow(fences, fences.duplicate(), requireNonNull(own), directory);
         } catch (RuntimeException e) {
-            CloseHelper.closeAll(own, group);
+            CloseHelper.closeAll(own, fences);
             throw failure == null ? e : failure;
         }
     }
@@ -86,7 +86,7 @@ public final class LocalGroupWindow implements GroupWindow {
         if (window == null) {
             Peer owner = group.peer(rank);
             // It was made before this rank heard of it, so there is nothing to wait for.
-            window = Windows.of(owner).attach(owner, nameFor(directory[2 * rank + 1]), true, CLOSING_PATIENCE);
+            window = Windows.of(owner).attach(owner, nameFor(directory[2 * rank + 1]), true, ATTACH_PATIENCE);
             adopt(rank, window);
         }
         return window;
@@ -214,7 +214,7 @@ public final class LocalGroupWindow implements GroupWindow {
         closed = true;
         try (group) {
             if (!own.rules.isClosed()) {
-                epochs.awaitOthersClosing(CLOSING_PATIENCE);
+                epochs.awaitOthersClosing();
             }
         } finally {
             windows.values().forEach(LocalWindow::release);
@@ -224,6 +224,7 @@ public final class LocalGroupWindow implements GroupWindow {
     private @Nullable WindowLock lockAll(long deadline, boolean insist) {
         requireOpen();
         epochs.requireLockAllAllowed();
+        boolean wasInFence = epochs.isInFence();
         boolean all = false;
         try {
             for (int rank = 0; rank < group.size(); rank++) {
@@ -240,6 +241,7 @@ public final class LocalGroupWindow implements GroupWindow {
         } finally {
             if (!all) {
                 allLock.releaseLocks();
+                epochs.restoreFence(wasInFence);
             }
         }
         epochs.setLockedAll(true);

@@ -267,6 +267,20 @@ public final class LocalWindow implements Window {
     }
 
     @Override
+    public long startPut(long offset, Shape shape, MemorySegment source, Shape sourceShape) {
+        engine.requireRoomForRequest();
+        put(offset, shape, source, sourceShape);
+        return engine.completedWindowRequest(shape.length());
+    }
+
+    @Override
+    public long startGet(long offset, Shape shape, MemorySegment into, Shape intoShape) {
+        engine.requireRoomForRequest();
+        get(offset, shape, into, intoShape);
+        return engine.completedWindowRequest(shape.length());
+    }
+
+    @Override
     public long startAccumulate(long offset, MemorySegment source, ValueLayout type, Reduction reduction) {
         engine.requireRoomForRequest();
         accumulate(offset, source, type, reduction);
@@ -307,14 +321,18 @@ public final class LocalWindow implements Window {
 
     @Override
     public long awaitNotifications(long counterOffset, long count, Peer notifier) {
-        rules.requireAligned(counterOffset, Long.BYTES, Long.BYTES);
-        return confirmed(notifications.await(counterOffset, count, requireNonNull(notifier), Deadline.NEVER));
+        return awaitNotifications(counterOffset, count, requireNonNull(notifier), Deadline.NEVER);
+    }
+
+    @Override
+    public long awaitNotifications(long counterOffset, long count, Peer notifier, Duration timeout) {
+        return awaitNotifications(
+                counterOffset, count, requireNonNull(notifier), TimeUnit.NANOSECONDS.convert(timeout));
     }
 
     @Override
     public long awaitNotifications(long counterOffset, long count, Duration timeout) {
-        rules.requireAligned(counterOffset, Long.BYTES, Long.BYTES);
-        return confirmed(notifications.await(counterOffset, count, null, TimeUnit.NANOSECONDS.convert(timeout)));
+        return awaitNotifications(counterOffset, count, null, TimeUnit.NANOSECONDS.convert(timeout));
     }
 
     @Override
@@ -375,6 +393,11 @@ public final class LocalWindow implements Window {
 
     boolean isReplaced() {
         return file.isReplaced();
+    }
+
+    private long awaitNotifications(long counterOffset, long count, @Nullable Peer notifier, long timeoutNanos) {
+        rules.requireAligned(counterOffset, Long.BYTES, Long.BYTES);
+        return confirmed(notifications.await(counterOffset, count, notifier, timeoutNanos));
     }
 
     private long getAndAccumulate(long offset, ValueLayout type, long operand, Reduction reduction) {

@@ -120,8 +120,8 @@ final class Rules {
     WaitTimeoutException stalledBy(String origin, String activity, long bytesDone) {
         return new WaitTimeoutException("Gave up on the " + title + " after "
                 + TimeUnit.NANOSECONDS.toMillis(timeoutNanos)
-                + " ms, with " + bytesDone + " bytes done: " + origin + " is alive, but has stopped in the middle of "
-                + activity + ". Resume or end it");
+                + " ms, with " + bytesDone + " bytes done: " + origin + " is alive, and was in the middle of "
+                + activity + " at every look. If it has stopped, resume or end it");
     }
 
     private void requireRange(long offset, long length) {

@@ -84,6 +84,15 @@ final class Stall {
         checkDue = false;
     }
 
+    /** Says that whoever is in the way is moving, so that this wait does not nap. Its time limit stands. */
+    void noteProgress() {
+        if (spins > SPINS && nextCheck != Deadline.NEVER) {
+            checkInterval = FIRST_CHECK_NANOS;
+            nextCheck = Math.min(nextCheck, Deadline.afterNanos(checkInterval));
+            engine.beginWait();
+        }
+    }
+
     void end() {
         if (spins > SPINS) {
             origins.stopWaiting();

@@ -67,7 +67,7 @@ public final class TicketLock implements WindowLock {
         }
         exclusive = mode == LockMode.EXCLUSIVE;
         // The draw is a full fence, so whoever draws later sees at least that this origin is drawing.
-        memory.putLongRelease(state, -origins.id);
+        memory.putLongRelease(state, -((long) origins.id << 1 | (exclusive ? EXCLUSIVE : 0)));
         long ticket = (memory.getAndAddLong(WindowLayout.NEXT_TICKET, 1) + 1) << 1 | (exclusive ? EXCLUSIVE : 0);
         memory.putLongRelease(state, ticket);
         if (!isFirst(ticket) && !awaitTurn(ticket, timeoutNanos)) {
@@ -156,7 +156,8 @@ public final class TicketLock implements WindowLock {
     }
 
     private static boolean blocks(long other, long ticket) {
-        return other < 0 || (other != 0 && other < ticket && ((other | ticket) & EXCLUSIVE) != 0);
+        // An origin that is drawing is negative, and so earlier than any ticket. Negating keeps its mode's bit.
+        return other != 0 && other < ticket && ((other | ticket) & EXCLUSIVE) != 0;
     }
 
     private void requireHeld() {

@@ -53,7 +53,7 @@ final class Versions {
 
     long read(long offset, MemorySegment into) {
         long record = DATA + offset;
-        for (boolean first = true; ; first = false) {
+        for (long last = -1; ; ) {
             long before = memory.getLongVolatile(record);
             if ((before & 1) == 0) {
                 memory.getBytes(record + Window.VERSION_BYTES, into, 0, into.byteSize());
@@ -62,9 +62,12 @@ final class Versions {
                     return before >>> 1;
                 }
             }
-            if (first) {
+            if (last == -1) {
                 stall.begin(rules.timeoutNanos(), false);
+            } else if (before != last) {
+                stall.noteProgress();
             }
+            last = before & Long.MAX_VALUE;
             long writer = memory.getLongVolatile(record + WRITER);
             // The writer first: if it is gone and the sequence is still the same odd number, nobody will finish that
             // write.
@@ -96,7 +99,8 @@ final class Versions {
     private void pause(long writer) {
         stall.foundAlive();
         if (!stall.pause()) {
-            throw rules.stalledBy(origins.nameOf(Origins.slotOf(writer)), "a versioned write", 0);
+            throw rules.stalledBy(
+                    writer == 0 ? "its writer" : origins.nameOf(Origins.slotOf(writer)), "a versioned write", 0);
         }
     }
 }

@@ -29,6 +29,11 @@ final class WindowFile implements AutoCloseable {
     private final OpenFile holder;
     private final OpenFile probe;
 
+    private interface SlotChoice {
+        /** Holds a slot and gives its number, or gives -1. */
+        int take(Mapping memory, OpenFile holder, OpenFile probe);
+    }
+
     private WindowFile(Mapping memory, long size, int slot, OpenFile holder, OpenFile probe) {
         this.memory = memory;
         this.size = size;
@@ -60,25 +65,14 @@ final class WindowFile implements AutoCloseable {
 
     /** Gives null unless that life of the owner has such a window open. */
     static @Nullable WindowFile attach(Domain domain, String owner, long incarnation, String name) {
-        OpenFile probe = OpenFile.open(domain.resolve(WindowLayout.fileName(owner, name)));
-        if (probe == null) {
-            return null;
-        }
-        OpenFile holder = null;
-        WindowFile file = null;
-        try {
-            holder = isOwnedBy(probe, incarnation) ? OpenFile.open(probe.path()) : null;
-            if (holder != null && holder.isSameFile(probe)) {
-                int slot = takeSlot(holder);
-                // Asked again now that this origin holds the file: nobody can have found it unheld in between.
-                file = HeldFiles.isHeldBy(probe, WindowLayout.OWNER_SLOT) ? map(slot, holder, probe) : null;
+        return join(domain.resolve(WindowLayout.fileName(owner, name)), (memory, holder, probe) -> {
+            if (memory.getLongVolatile(WindowLayout.OWNER) != incarnation || !isOwned(probe)) {
+                return -1;
             }
-            return file;
-        } finally {
-            if (file == null) {
-                CloseHelper.closeAll(holder, probe);
-            }
-        }
+            int slot = takeSlot(holder);
+            // Asked again now that this origin holds the file: nobody can have found it unheld in between.
+            return isOwned(probe) ? slot : -1;
+        });
     }
 
     /** Becomes the owner of whatever window has this name, or gives null if there is none. */
@@ -91,7 +85,14 @@ final class WindowFile implements AutoCloseable {
                     return null;
                 }
                 // With the right to the name, the last holder cannot remove the file while this takes the owner's slot.
-                WindowFile file = HeldFiles.tryLockName(naming) ? takeOwnersSlot(path) : null;
+                WindowFile file =
+                        HeldFiles.tryLockName(naming) ? join(path, (_, holder, _) -> takeOwnersSlot(holder)) : null;
+                if (file != null && file.isReplaced()) {
+                    // An earlier life died in the middle of replacing it.
+                    OpenFile.remove(path);
+                    file.close();
+                    return null;
+                }
                 if (file != null) {
                     file.memory.putLongRelease(WindowLayout.OWNER, owner.file().incarnation());
                     return file;
@@ -116,30 +117,37 @@ final class WindowFile implements AutoCloseable {
         CloseHelper.closeAll(memory, holder, probe, () -> HeldFiles.removeIfUnheld(probe.path()));
     }
 
-    private static boolean isOwnedBy(OpenFile probe, long incarnation) {
-        if (!HeldFiles.isHeldBy(probe, WindowLayout.OWNER_SLOT)) {
-            return false;
-        }
-        try (Mapping header = WindowLayout.FORMAT.map(probe, false)) {
-            return header.getLongVolatile(WindowLayout.OWNER) == incarnation;
+    /** Takes a slot last of all, because until its new origin clears it a slot speaks for its dead one. */
+    private static @Nullable WindowFile join(Path path, SlotChoice choice) {
+        OpenFile probe = OpenFile.open(path);
+        OpenFile holder = null;
+        Mapping memory = null;
+        int slot = -1;
+        try {
+            holder = OpenFile.open(path);
+            if (probe == null || holder == null || !holder.isSameFile(probe)) {
+                return null;
+            }
+            memory = WindowLayout.FORMAT.map(probe, false);
+            long size = memory.getLong(WindowLayout.SIZE);
+            if (size < 0 || size > memory.length() || WindowLayout.fileLength(size) > memory.length()) {
+                throw new CorruptFileException(memory, "it has " + memory.length() + " bytes, for data of " + size);
+            }
+            slot = choice.take(memory, holder, probe);
+            return slot < 0 ? null : new WindowFile(memory, size, slot, holder, probe);
+        } finally {
+            if (slot < 0) {
+                CloseHelper.closeAll(memory, holder, probe);
+            }
         }
     }
 
-    private static @Nullable WindowFile takeOwnersSlot(Path path) {
-        OpenFile holder = OpenFile.open(path);
-        OpenFile probe = null;
-        WindowFile file = null;
-        try {
-            probe = OpenFile.open(path);
-            if (holder != null && probe != null && HeldFiles.tryHold(holder, WindowLayout.OWNER_SLOT)) {
-                file = map(WindowLayout.OWNER_SLOT, holder, probe);
-            }
-            return file;
-        } finally {
-            if (file == null) {
-                CloseHelper.closeAll(holder, probe);
-            }
-        }
+    private static boolean isOwned(OpenFile probe) {
+        return HeldFiles.isHeldBy(probe, WindowLayout.OWNER_SLOT);
+    }
+
+    private static int takeOwnersSlot(OpenFile holder) {
+        return HeldFiles.tryHold(holder, WindowLayout.OWNER_SLOT) ? WindowLayout.OWNER_SLOT : -1;
     }
 
     private static int takeSlot(OpenFile holder) {
@@ -150,16 +158,6 @@ final class WindowFile implements AutoCloseable {
         }
         throw new IllegalStateException("Cannot attach to " + holder.path() + ": it has " + (WindowLayout.SLOTS - 1)
                 + " attachments, which is the limit. Close those that are not needed");
-    }
-
-    private static WindowFile map(int slot, OpenFile holder, OpenFile probe) {
-        Mapping memory = WindowLayout.FORMAT.map(probe, true);
-        long size = memory.getLong(WindowLayout.SIZE);
-        if (size < 0 || size > memory.length() || WindowLayout.fileLength(size) > memory.length()) {
-            memory.close();
-            throw new CorruptFileException(memory, "it has " + memory.length() + " bytes, for data of " + size);
-        }
-        return new WindowFile(memory, size, slot, holder, probe);
     }
 
     /** Tells an old window's origins that it has been replaced, and frees its name. False if another has the name. */

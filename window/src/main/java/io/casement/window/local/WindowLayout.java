@@ -19,6 +19,7 @@ import org.agrona.BitUtil;
  *         136     8      how many slots have ever been in use            any origin    atomic
  *         144     8      1 if an origin may be asleep; a hint            any origin    atomic
  *         256     8      gate: 0, or its holder's id &lt;&lt; 32 | a count     any origin    atomic
+ *         264     8      the id of an origin that waits for the gate     any origin    release; a hint
  *         384     8      the next lock ticket                            any origin    atomic
  *         392     8      1 from an exclusive lock to its normal unlock   that holder   release
  *         4096    65536  256 slots
@@ -26,8 +27,8 @@ import org.agrona.BitUtil;
  *
  * slot    0       8      atomic flag: 0; minus its id; or the gate       its origin    atomic, release
  *                        value that it is waiting out
- *         128     8      lock: 0; minus its id while it draws; or        its origin    release
- *                        ticket &lt;&lt; 1 | 1 if exclusive
+ *         128     8      lock: 0; ticket &lt;&lt; 1 | 1 if exclusive; or      its origin    release
+ *                        while it draws, minus that with its id
  *         136     8      id                                              its origin    release
  *         144     8      1 while it wants waking                         its origin    release
  *         152     8      its endpoint's incarnation                      its origin    before the id
@@ -45,6 +46,7 @@ final class WindowLayout {
     static final int SLOTS_USED = 136;
     static final int SLEEPERS = 144;
     static final int GATE = 256;
+    static final int GATE_WANTED = 264;
     static final int NEXT_TICKET = 384;
     static final int UNFINISHED = 392;
 

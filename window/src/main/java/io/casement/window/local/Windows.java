@@ -116,6 +116,7 @@ public final class Windows implements AutoCloseable {
     private LocalWindow adopt(String owner, String name, WindowFile file, boolean writable) {
         LocalWindow window = new LocalWindow(this, engine, owner, name, file, writable);
         open.add(window);
+        file.memory.touchPages();
         try {
             // Either this sees that the endpoint is closing, or the closing thread sees this window.
             engine.requireOpen();
