@@ -16,8 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The receiving calls, for one source of a context or for any. */
 public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoint, LocalGroup, Route {
-    /** A few microseconds, for which the other links are left alone. */
-    private static final int CALM_SPINS = 128;
 
     final Engine engine;
     final Context context;
@@ -136,7 +134,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     }
 
     private @Nullable Envelope receive(long tag, long deadline) {
-        if (receiveCalmly(tag, deadline == Deadline.PASSED ? 1 : CALM_SPINS)) {
+        if (receiveCalmly(tag, deadline == Deadline.PASSED ? 1 : Poller.CALM_SPINS)) {
             engine.requireOpen();
             return receive;
         }

@@ -41,14 +41,14 @@ final class Connection implements CompletionRing.Handler {
         outbox = new Outbox(this);
         inflow = new Inflow(this);
         claim = new OpenClaim(this);
-        route = new Route(this, engine.endpointContext);
+        route = Route.of(this, engine.endpointContext);
     }
 
     /** Null if there is no such context here, or this peer is not in it. */
     @Nullable
     Route routeFor(int contextId) {
         if (contextId == engine.groups.introductions.id && !routes.containsKey(contextId)) {
-            addRoute(new Route(this, engine.groups.introductions));
+            addRoute(Route.of(this, engine.groups.introductions));
         }
         return contextId == 0 ? route : routes.get(contextId);
     }

@@ -69,7 +69,9 @@ final class Dispatcher {
         budget = limit;
         try {
             // A peer becomes pending in a calm poll only by a deferral, which ends the wait as a message would.
-            boolean done = pollCalmly(target) && (budget < limit || deadline == Deadline.PASSED || !pending.isEmpty());
+            int spins = deadline == Deadline.PASSED ? 0 : Poller.CALM_SPINS;
+            boolean done =
+                    pollCalmly(target, spins) && (budget < limit || deadline == Deadline.PASSED || !pending.isEmpty());
             if (!done) {
                 pollFully(target, limit, deadline);
             }
@@ -80,13 +82,19 @@ final class Dispatcher {
     }
 
     /** The common case, at the least cost: plain frames, handled in place. False if a full round is needed. */
-    private boolean pollCalmly(MessageHandler target) {
+    private boolean pollCalmly(MessageHandler target, int spins) {
         Poller poller = engine.poller;
+        int spinsLeft = spins;
         while (pending.isEmpty() && poller.isCalm()) {
             Connection connection = poller.nextWithFrame();
             if (connection == null) {
-                return true;
+                if (spinsLeft-- == 0) {
+                    return true;
+                }
+                Thread.onSpinWait();
+                continue;
             }
+            spinsLeft = 0;
             Frame frame = connection.frame;
             if (frame.type() != Frames.INLINE || frame.word() < 0) {
                 poller.keepTurn();

@@ -114,7 +114,7 @@ final class Inflow {
         if (bin == null) {
             Context closed = new Context(lane, null);
             closed.closed = true;
-            bin = new Route(connection, closed);
+            bin = Route.of(connection, closed);
             bins[lane] = bin;
         }
         return bin;

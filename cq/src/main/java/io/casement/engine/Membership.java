@@ -64,8 +64,8 @@ final class Membership {
         } else {
             candidates.add(connection);
         }
-        connection.addRoute(new Route(connection, messages));
-        connection.addRoute(new Route(connection, collectives));
+        connection.addRoute(Route.of(connection, messages));
+        connection.addRoute(Route.of(connection, collectives));
         return true;
     }
 

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  * polled for a while, each review looks at one quiet link in turn, and each timed wake-up looks at them all.
  */
 final class Poller implements Idler.Sleeper {
+    /** How long a waiting call watches the rings itself before it makes full rounds: a few microseconds. */
+    static final int CALM_SPINS = 128;
+
     private static final int POLLS_PER_REVIEW = 4096;
     /** So few links cost less to poll than to ring for. */
     private static final int ALWAYS_BUSY = 2;

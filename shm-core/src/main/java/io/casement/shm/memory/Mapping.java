@@ -3,7 +3,6 @@ package io.casement.shm.memory;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import io.casement.shm.os.Futex;
 import io.casement.shm.os.OpenFile;
@@ -83,25 +82,8 @@ public final class Mapping implements AutoCloseable {
         return new Futex(addressOf(offset, Integer.BYTES));
     }
 
-    public byte getByte(long offset) {
-        byte value = Raw.ALL.get(JAVA_BYTE, addressOf(offset, Byte.BYTES));
-        Reference.reachabilityFence(this);
-        return value;
-    }
-
     public void putByte(long offset, byte value) {
         Raw.ALL.set(JAVA_BYTE, addressOf(offset, Byte.BYTES), value);
-        Reference.reachabilityFence(this);
-    }
-
-    public short getShort(long offset) {
-        short value = Raw.ALL.get(JAVA_SHORT_UNALIGNED, addressOf(offset, Short.BYTES));
-        Reference.reachabilityFence(this);
-        return value;
-    }
-
-    public void putShort(long offset, short value) {
-        Raw.ALL.set(JAVA_SHORT_UNALIGNED, addressOf(offset, Short.BYTES), value);
         Reference.reachabilityFence(this);
     }
 

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 public final class CompletionRing {
     public static final int CAPACITY = 1 << 16;
     public static final int BYTES = CAPACITY + RingBufferDescriptor.TRAILER_LENGTH;
-    public static final int RECORDS = CAPACITY / (RecordDescriptor.HEADER_LENGTH + Long.BYTES) - 1;
 
     /** Takes the records of a ring. */
     public interface Handler {

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * What one case measured. Times are nanoseconds.
  *
  * @param nanos the median over the batches of the time per operation
+ * @param floorNanos the median of the floor around the batches
  * @param floors for a round trip, the median over the batches of its time divided by the floor around that batch
  * @param contendedNanos the same as {@code nanos}, while the other process works on the same bytes
  * @param cpuShare the median share of a CPU that the driver's thread and its endpoint's background thread used
@@ -20,6 +21,7 @@ record Result(
         Case.Kind kind,
         double nanos,
         @Nullable Latency latency,
+        double floorNanos,
         @Nullable Double floors,
         @Nullable Comparison comparison,
         @Nullable Double contendedNanos,
@@ -73,6 +75,7 @@ record Result(
                 subject.kind(),
                 median(batches, Batch::nanos),
                 latency,
+                median(batches, Batch::floorBefore),
                 floors,
                 baseline == null || baseline.contended()
                         ? null

@@ -8,9 +8,9 @@ import java.util.Locale;
 
 /** A report as text. */
 final class Table {
-    private static final String ROW = "%-41s %11s %6s %6s %7s %10s %7s %4s";
+    private static final String ROW = "%-41s %11s %6s %6s %7s %10s %5s %7s %4s";
 
-    private static final String SHORT_ROW = "%-41s %11s    %-37s %4s";
+    private static final String SHORT_ROW = "%-41s %11s    %-43s %4s";
 
     private Table() {}
 
@@ -22,7 +22,7 @@ final class Table {
                 report.java(),
                 report.waitMode().name().toLowerCase(Locale.ROOT)));
         lines.add("");
-        lines.add(format(ROW, "Times in ns", "mean", "p50", "p99", "p99.9", "max", "x floor", "B/op"));
+        lines.add(format(ROW, "Times in ns", "mean", "p50", "p99", "p99.9", "max", "floor", "x floor", "B/op"));
         for (Result result : report.results()) {
             lines.add(row(result));
             if (result.comparison() != null) {
@@ -34,7 +34,7 @@ final class Table {
         if (!report.skipped().isEmpty()) {
             lines.add("Skipped, for lack of room in /dev/shm: " + String.join(", ", report.skipped()));
         }
-        lines.add("x floor compares each batch with the floor just before and after it, since that can drift.");
+        lines.add("The floor can drift, so it is measured around each batch, and x floor is the batches' median.");
         lines.add("B/op is what the two threads allocate on the Java heap.");
         int others =
                 Cases.all().size() - report.results().size() - report.skipped().size();
@@ -61,6 +61,7 @@ final class Table {
                 format("%,d", latency.p99()),
                 format("%,d", latency.p999()),
                 format("%,d", latency.max()),
+                format("%,.0f", result.floorNanos()),
                 format("%.2f", requireNonNull(result.floors())),
                 allocated);
     }

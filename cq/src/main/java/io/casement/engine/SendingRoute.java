@@ -1,0 +1,392 @@
+package io.casement.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.Claim;
+import io.casement.Completion;
+import io.casement.Envelope;
+import io.casement.Inbox;
+import io.casement.SendStatus;
+import io.casement.SharedBuffer;
+import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.memory.Span;
+import io.casement.shm.wait.Deadline;
+import java.lang.foreign.MemorySegment;
+import java.time.Duration;
+import org.agrona.DirectBuffer;
+import org.jspecify.annotations.Nullable;
+
+/** The sending calls of a {@link Route}. A subclass and not a field, to save each small message a load. */
+final class SendingRoute extends Route {
+    private final Outbox outbox;
+    private final OpenClaim claim;
+    /** Serves every blocking send, and its span every send. */
+    private final Send send;
+
+    private final Span payload;
+
+    SendingRoute(Connection connection, Context context, boolean nobody) {
+        super(connection, context, nobody);
+        outbox = connection.outbox;
+        claim = nobody ? new OpenClaim(connection) : connection.claim;
+        send = new Send(engine);
+        payload = send.payload;
+    }
+
+    @Override
+    public int maxInlineLength() {
+        return outbox.maxInlineLength;
+    }
+
+    @Override
+    public void send(long tag, MemorySegment bytes, long offset, long length) {
+        connection.link.expectSend();
+        payload.of(bytes, offset, length);
+        send(tag, Deadline.NEVER);
+    }
+
+    @Override
+    public void send(long tag, DirectBuffer bytes, int offset, int length) {
+        connection.link.expectSend();
+        payload.of(bytes, offset, length);
+        send(tag, Deadline.NEVER);
+    }
+
+    @Override
+    public boolean send(long tag, MemorySegment bytes, Duration timeout) {
+        payload.of(bytes);
+        return send(tag, Deadline.after(timeout));
+    }
+
+    @Override
+    public void sendWithData(long tag, long data, MemorySegment bytes) {
+        requireSendable(tag);
+        payload.of(bytes);
+        Send prepared = prepare(tag);
+        prepared.setData(data);
+        run(prepared, Deadline.NEVER);
+    }
+
+    @Override
+    public void sendSynchronous(long tag, MemorySegment bytes) {
+        requireSendable(tag);
+        engine.requireOutsideHandler();
+        payload.of(bytes);
+        prepare(tag).synchronous = true;
+        run(send, Deadline.NEVER);
+    }
+
+    @Override
+    public Envelope sendReceive(long sendTag, MemorySegment bytes, Inbox source, long receiveTag, MemorySegment into) {
+        requireSendable(sendTag);
+        engine.requireOutsideHandler();
+        AbstractInbox inbox = (AbstractInbox) source;
+        inbox.requireCallable(receiveTag);
+        if (inbox.engine != engine) {
+            throw new IllegalArgumentException("The source " + source + " belongs to another endpoint than " + this);
+        }
+        payload.of(bytes);
+        outbox.submit(prepare(sendTag));
+        try {
+            Envelope envelope = inbox.receiveUnlessFailing(receiveTag, into, send);
+            await(send, Deadline.NEVER);
+            return envelope;
+        } finally {
+            if (send.pending) {
+                send.cancel();
+            }
+        }
+    }
+
+    @Override
+    public SendStatus trySend(long tag, MemorySegment bytes, long offset, long length) {
+        connection.link.expectSend();
+        payload.of(bytes, offset, length);
+        return trySend(tag);
+    }
+
+    @Override
+    public SendStatus trySend(long tag, DirectBuffer bytes, int offset, int length) {
+        connection.link.expectSend();
+        payload.of(bytes, offset, length);
+        return trySend(tag);
+    }
+
+    @Override
+    public Claim claim(long tag, long length) {
+        return requireNonNull(claim(tag, length, Deadline.NEVER));
+    }
+
+    @Override
+    public @Nullable Claim claim(long tag, long length, Duration timeout) {
+        return claim(tag, length, Deadline.after(timeout));
+    }
+
+    @Override
+    public SendStatus tryClaim(long tag, long length) {
+        requireSendable(tag);
+        requireInline(length);
+        boolean claimed = claimRing(tag, (int) length) || (connection.catchUp() > 0 && claimRing(tag, (int) length));
+        return claimed || (isNobody() && claimAside(tag, (int) length)) ? SendStatus.OK : refusal();
+    }
+
+    @Override
+    public Claim currentClaim() {
+        claim.room();
+        return claim;
+    }
+
+    @Override
+    public long startSend(long tag, MemorySegment bytes, long offset, long length) {
+        payload.of(bytes, offset, length);
+        return submit(newRequest(tag));
+    }
+
+    @Override
+    public long startSend(long tag, DirectBuffer bytes, int offset, int length) {
+        payload.of(bytes, offset, length);
+        return submit(newRequest(tag));
+    }
+
+    @Override
+    public long startSendWithData(long tag, long data, MemorySegment bytes) {
+        payload.of(bytes);
+        Send request = newRequest(tag);
+        request.setData(data);
+        return submit(request);
+    }
+
+    @Override
+    public long startSendSynchronous(long tag, MemorySegment bytes) {
+        payload.of(bytes);
+        Send request = newRequest(tag);
+        request.synchronous = true;
+        return submit(request);
+    }
+
+    @Override
+    public void handOver(long tag, SharedBuffer buffer) {
+        handOver(tag, (HeapBuffer) buffer, Deadline.NEVER);
+    }
+
+    @Override
+    public boolean handOver(long tag, SharedBuffer buffer, Duration timeout) {
+        return handOver(tag, (HeapBuffer) buffer, Deadline.after(timeout));
+    }
+
+    @Override
+    public SendStatus tryHandOver(long tag, SharedBuffer buffer) {
+        requireSendable(tag);
+        connection.catchUp();
+        HeapBuffer given = (HeapBuffer) buffer;
+        HeapBuffer gift = engine.heap.giftFor(connection, given, Deadline.PASSED);
+        if (gift == null) {
+            return refusal();
+        }
+        outbox.submit(beginGift(tag, gift));
+        boolean sent = (!send.pending || !send.cancel()) && send.status() == Completion.Status.OK;
+        given.afterGiving(gift, sent);
+        engine.requireOpen();
+        return sent ? SendStatus.OK : refusal();
+    }
+
+    @Override
+    boolean sendSignal(long tag, long deadline) {
+        payload.clear();
+        return send(tag, deadline);
+    }
+
+    private boolean send(long tag, long deadline) {
+        requireSendable(tag);
+        if (payload.length() <= outbox.maxInlineLength && outbox.tryWrite(this, tag, payload)) {
+            // After publishing, because a close from another thread sends the write to private pages.
+            engine.requireOpen();
+            return true;
+        }
+        return run(prepare(tag), deadline);
+    }
+
+    private SendStatus trySend(long tag) {
+        requireSendable(tag);
+        requireInline(payload.length());
+        if (outbox.tryWrite(this, tag, payload) || (connection.catchUp() > 0 && outbox.tryWrite(this, tag, payload))) {
+            engine.requireOpen();
+            return SendStatus.OK;
+        }
+        return refusal();
+    }
+
+    /** The operation for sending the payload: in a handler, a copy for the backlog. */
+    private Send prepare(long tag) {
+        if (engine.dispatcher.isInHandler()) {
+            requireAlive();
+            connection.catchUp();
+            return outbox.backlog.copyOf(this, tag, payload);
+        }
+        payload.requireAccess(false);
+        return send.begin(this, tag);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean run(Send prepared, long deadline) {
+        if (prepared != send) {
+            outbox.backlog.add(prepared);
+            return true;
+        }
+        outbox.submit(send);
+        return await(send, deadline);
+    }
+
+    private boolean await(Send submitted, long deadline) {
+        try {
+            engine.beginWait();
+            boolean inTime = true;
+            while (submitted.pending && inTime) {
+                int work = engine.progress();
+                inTime = !submitted.pending || idle(work, deadline);
+            }
+        } catch (RuntimeException e) {
+            // If the receiver won the race to the end of a transfer, the send has succeeded after all.
+            if (!submitted.pending || submitted.cancel() || engine.isClosed()) {
+                throw e;
+            }
+        }
+        engine.requireOpen();
+        if (submitted.pending && submitted.cancel()) {
+            outbox.explainTimeout(this);
+            return false;
+        }
+        submitted.requireSuccess();
+        return true;
+    }
+
+    private boolean idle(int work, long deadline) {
+        if (work == 0 && deadline == Deadline.NEVER && connection.isSelf) {
+            throw new IllegalStateException("This send from " + name() + " to itself could never end, because only a"
+                    + " receive can let it go on. Start the receive first, or use startSend");
+        }
+        return engine.idle(work, deadline);
+    }
+
+    private @Nullable Claim claim(long tag, long length, long deadline) {
+        requireSendable(tag);
+        requireInline(length);
+        return claimRing(tag, (int) length) || awaitRoom(tag, (int) length, deadline) ? claim : null;
+    }
+
+    private boolean claimRing(long tag, int length) {
+        MappedBuffer room = outbox.tryClaim(this, length);
+        if (room != null) {
+            claim.open(this, tag, room, false);
+        }
+        return room != null;
+    }
+
+    private boolean claimAside(long tag, int length) {
+        claim.open(this, tag, outbox.backlog.reserve(length), true);
+        return true;
+    }
+
+    private boolean awaitRoom(long tag, int length, long deadline) {
+        engine.beginWait();
+        while (true) {
+            requireAlive();
+            int work = connection.catchUp() + engine.progress();
+            if (claimRing(tag, length)) {
+                return true;
+            }
+            if (isNobody() || engine.dispatcher.isInHandler()) {
+                return claimAside(tag, length);
+            }
+            if (!idle(work, deadline)) {
+                outbox.explainTimeout(this);
+                return false;
+            }
+        }
+    }
+
+    private Send newRequest(long tag) {
+        requireSendable(tag);
+        payload.requireAccess(false);
+        engine.requests.requireRoom();
+        MappedBuffer copy = engine.dispatcher.message.holds(payload) ? outbox.backlog.reserve(payload.length()) : null;
+        if (copy != null) {
+            payload.copyTo(0, copy, copy.capacity());
+            payload.of(copy, 0, copy.capacity());
+        }
+        Send request = engine.requests.start(engine.requests.sends);
+        request.payload.of(payload);
+        request.copy = copy;
+        return request.begin(this, tag);
+    }
+
+    private long submit(Send request) {
+        outbox.submit(request);
+        engine.requireOpen();
+        return request.request;
+    }
+
+    private boolean handOver(long tag, HeapBuffer given, long deadline) {
+        requireSendable(tag);
+        requireAlive();
+        HeapBuffer gift = engine.heap.giftFor(connection, given, deadline);
+        if (gift == null) {
+            return false;
+        }
+        boolean sent = false;
+        try {
+            boolean inHandler = engine.dispatcher.isInHandler();
+            sent = run(inHandler ? outbox.backlog.ofGift(this, tag, gift) : beginGift(tag, gift), deadline);
+            return sent;
+        } finally {
+            given.afterGiving(gift, sent);
+        }
+    }
+
+    private Send beginGift(long tag, HeapBuffer gift) {
+        payload.clear();
+        send.begin(this, tag).gift = gift;
+        return send;
+    }
+
+    private SendStatus refusal() {
+        engine.requireOpen();
+        if (isNobody()) {
+            return SendStatus.OK;
+        }
+        return isAlive() && !isBarred() ? SendStatus.BACK_PRESSURED : SendStatus.PEER_LOST;
+    }
+
+    private void requireAlive() {
+        if (!isAlive() || (isBarred() && !isNobody())) {
+            context.requireOpen();
+            throw culprit().lost();
+        }
+    }
+
+    // A closed endpoint is not looked for here: its links have ended, which every send goes on to find.
+    private void requireSendable(long tag) {
+        if (isBarred()) {
+            context.requireOpen();
+        }
+        if (tag < 0) {
+            throw new IllegalArgumentException("The tag " + tag + " is negative. A message needs a tag of 0 or more");
+        }
+        requireNoClaim();
+    }
+
+    @Override
+    void requireNoClaim() {
+        if (claim.isOpen()) {
+            engine.requireOpen();
+            throw new IllegalStateException("A claim to " + name() + " is open. Commit or close it first");
+        }
+    }
+
+    private void requireInline(long length) {
+        if (length < 0 || length > outbox.maxInlineLength) {
+            throw new IllegalArgumentException("A claim or a trySend takes 0 to " + outbox.maxInlineLength
+                    + " bytes, not " + length + ". Use send or startSend, or raise casement.ring.size");
+        }
+    }
+}
