@@ -5,7 +5,6 @@ import org.jspecify.annotations.NullMarked;
 module io.casement {
     requires transitive org.agrona;
     requires io.casement.shm;
-    requires static jdk.incubator.vector;
     requires static transitive org.jspecify;
 
     exports io.casement;

@@ -25,12 +25,18 @@ public final class World {
 
     public static Group join(Settings settings) {
         String domain = System.getenv(DOMAIN);
-        int size = domain == null ? 1 : number(SIZE, 1, MAX_SIZE);
-        int rank = domain == null ? 0 : number(RANK, 0, size - 1);
+        if (domain == null) {
+            // One domain for all such processes, so that each clears up after any that was killed.
+            return join("alone", List.of("rank-0-" + UUID.randomUUID()), 0, settings);
+        }
+        int size = number(SIZE, 1, MAX_SIZE);
         List<String> names =
                 IntStream.range(0, size).mapToObj(each -> "rank-" + each).toList();
-        Endpoint endpoint =
-                Endpoint.open(domain == null ? "world-" + UUID.randomUUID() : domain, names.get(rank), settings);
+        return join(domain, names, number(RANK, 0, size - 1), settings);
+    }
+
+    private static Group join(String domain, List<String> names, int rank, Settings settings) {
+        Endpoint endpoint = Endpoint.open(domain, names.get(rank), settings);
         try {
             if (System.getenv(LAUNCHER) != null) {
                 followLauncher(number(LAUNCHER, 1, Integer.MAX_VALUE), endpoint);

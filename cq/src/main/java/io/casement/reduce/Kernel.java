@@ -20,8 +20,10 @@ import org.jspecify.annotations.Nullable;
  * kernel loads its own copy of a template as a hidden class, whose constant is that kernel's arithmetic.
  */
 public final class Kernel {
-    private static final boolean HAS_VECTORS =
-            ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
+    private static final boolean HAS_VECTORS = ModuleLayer.boot()
+            .findModule("jdk.incubator.vector")
+            .map(Kernel.class.getModule()::addReads)
+            .isPresent();
     private static final int REDUCTIONS = Reduction.values().length;
     private static final Class<?>[] TYPES = {long.class, double.class, int.class, float.class, short.class, byte.class};
     private static final AtomicReferenceArray<@Nullable Kernel> MADE =

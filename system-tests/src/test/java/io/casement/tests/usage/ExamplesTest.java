@@ -70,6 +70,12 @@ class ExamplesTest extends OneHost {
         assertThat(steady.awaitSuccess()).contains("The peer gateway has closed");
     }
 
+    @Test
+    void theVectorApiIsUsableFromTheModulePath() throws Exception {
+        Child alone = box.start(onModulePath("io.casement.window,jdk.incubator.vector", Project.example("AllReduce")));
+        assertThat(alone.awaitSuccess()).contains("pi is 3.1415927");
+    }
+
     /** Failure case J2. */
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
@@ -79,15 +85,17 @@ class ExamplesTest extends OneHost {
         assertThat(code.find()).isTrue();
         String source =
                 Files.writeString(folder.resolve("Hello.java"), code.group(1)).toString();
-        List<String> command = onModulePath
-                ? List.of(
-                        Jvm.command().getFirst(),
-                        "--enable-native-access=io.casement.shm",
-                        "--module-path=" + Jvm.libraryClassPath(),
-                        "--add-modules=io.casement.window",
-                        source)
-                : Project.java(source);
+        List<String> command = onModulePath ? onModulePath("io.casement.window", source) : Project.java(source);
 
         assertThat(box.start(command).awaitSuccess()).isEqualTo("gateway sent 42\nposition 100\n");
+    }
+
+    private static List<String> onModulePath(String modules, String source) {
+        return List.of(
+                Jvm.command().getFirst(),
+                "--enable-native-access=io.casement.shm",
+                "--module-path=" + Jvm.libraryClassPath(),
+                "--add-modules=" + modules,
+                source);
     }
 }
