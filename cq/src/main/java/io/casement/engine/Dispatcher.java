@@ -264,7 +264,7 @@ final class Dispatcher {
         }
         Connection connection = arrival.route().connection;
         message.describe(arrival);
-        message.open(arrival.gift == null ? arrival.copy : null, arrival.gift);
+        message.open(arrival.copy, arrival.gift);
         boolean consumed = true;
         try {
             consumed = handle(handler, connection);

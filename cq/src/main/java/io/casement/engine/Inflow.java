@@ -67,7 +67,7 @@ final class Inflow {
     private boolean takeInline(Route route, Frame frame, boolean hasData, long data) {
         for (Receive receive; (receive = engine.matcher.posted.take(route, frame.word())) != null; ) {
             describe(receive, route, frame, hasData, data);
-            if (receive.fill(frame.payload())) {
+            if (receive.fill(frame.payload(), null)) {
                 link.consume();
                 route.account.clear(Frames.HEADER_CHARGE + (int) receive.length);
                 return true;

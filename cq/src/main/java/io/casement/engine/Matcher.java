@@ -1,7 +1,5 @@
 package io.casement.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.casement.Completion;
 import io.casement.Inbox;
 import io.casement.shm.wait.Deadline;
@@ -129,7 +127,7 @@ final class Matcher {
             arrival.transfer.start(receive);
             return true;
         }
-        boolean taken = arrival.gift != null ? receive.fill(arrival.gift) : receive.fill(requireNonNull(arrival.copy));
+        boolean taken = receive.fill(arrival.copy, arrival.gift);
         if (taken) {
             retire(arrival);
         }

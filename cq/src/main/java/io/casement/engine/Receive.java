@@ -1,5 +1,7 @@
 package io.casement.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.casement.Inbox;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
@@ -68,28 +70,20 @@ final class Receive extends Operation {
         return false;
     }
 
-    /** Takes the message that this now describes. False if that failed this receive, and the message stays. */
-    boolean fill(MappedBuffer payload) {
+    /**
+     * Takes the message that this now describes, from a buffer that was handed over or else from {@code payload}. False
+     * if that failed this receive, and the message stays.
+     */
+    boolean fill(@Nullable MappedBuffer payload, @Nullable HeapBuffer gift) {
         if (!fits()) {
             return false;
         }
         try {
-            into.copyFrom(payload, 0, (int) length);
-        } catch (RuntimeException unusableBuffer) {
-            fail(Status.FAILED, unusableBuffer);
-            return false;
-        }
-        finish(Status.OK);
-        return true;
-    }
-
-    /** As {@link #fill(MappedBuffer)}, from a buffer that was handed over. */
-    boolean fill(HeapBuffer gift) {
-        if (!fits()) {
-            return false;
-        }
-        try {
-            gift.copyTo(into);
+            if (gift == null) {
+                into.copyFrom(requireNonNull(payload), 0, (int) length);
+            } else {
+                gift.copyTo(into);
+            }
         } catch (RuntimeException unusableBuffer) {
             fail(Status.FAILED, unusableBuffer);
             return false;
