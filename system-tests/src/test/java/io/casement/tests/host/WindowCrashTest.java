@@ -14,10 +14,15 @@ import io.casement.Reduction;
 import io.casement.WaitTimeoutException;
 import io.casement.tests.support.Child;
 import io.casement.tests.support.OneHost;
+import io.casement.tests.support.Sandbox;
 import io.casement.window.LockMode;
 import io.casement.window.TornWriteException;
 import io.casement.window.Window;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -92,6 +97,24 @@ class WindowCrashTest extends OneHost {
         other.run();
         window.accumulate(0, buffer(64).fill((byte) 1), JAVA_BYTE, Reduction.SUM);
         assertThat(window.compareAndExchangeByte(63, (byte) 1, (byte) 2)).isOne();
+    }
+
+    @Test
+    void aWindowThatADeadOwnerHadBegunToReplaceIsNotRecovered() throws IOException {
+        Endpoint first = box.open("owner");
+        Window.create(first, "w", 8);
+        Window held = attach(box.open("holder"));
+        first.close();
+        // What a kill leaves between marking the old window as replaced and removing its name.
+        Path file = box.root().resolve(Sandbox.DOMAIN).resolve("owner@w.window");
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+            channel.write(number(1).asByteBuffer(), 128);
+        }
+        assertThatThrownBy(held::flush).hasMessageContaining("replaced");
+
+        Endpoint successor = box.open("owner");
+        assertThat(Window.recover(successor, "w")).isNull();
+        assertThat(Window.create(successor, "w", 8).getAndAddLong(0, 1)).isZero();
     }
 
     @Test

@@ -38,6 +38,10 @@ class RunTest extends OneHost {
                             Runtime.getRuntime().addShutdownHook(new Thread(App::dawdle));
                             throw new IllegalStateException("planted");
                         }
+                        if (args[0].equals("orphan")) {
+                            System.out.println("child " + new ProcessBuilder("sleep", "100").start().pid());
+                            Thread.sleep(2000);
+                        }
                         if (args[0].equals("exit") && world.rank() == 1) System.exit(7);
                         if (args[0].equals("exit") || args[0].equals("sleep")) Thread.sleep(100_000);
                         world.barrier();
@@ -107,6 +111,16 @@ class RunTest extends OneHost {
         if (!signal.equals("KILL")) {
             assertThat(run.output()).contains("[0] bye", "[1] bye", "[2] bye").doesNotContain("failed");
         }
+    }
+
+    @Test
+    void endsWhatARankStartedAndLeftBehind() throws Exception {
+        Child run = start("orphan");
+        String line = run.expect("child ");
+        ProcessHandle orphan = ProcessHandle.of(Long.parseLong(line.substring(line.lastIndexOf(' ') + 1)))
+                .orElseThrow();
+        run.awaitSuccess();
+        Eventually.until(() -> orphan.info().command().isEmpty());
     }
 
     @Test
