@@ -12,4 +12,11 @@ module io.casement {
             io.casement.window;
     exports io.casement.reduce to
             io.casement.window;
+    exports io.casement.transport to
+            io.casement.fabric,
+            io.casement.window;
+    exports io.casement.util to
+            io.casement.window;
+
+    uses io.casement.transport.FabricModule;
 }

@@ -8,16 +8,21 @@ module io.casement.shm {
 
     exports io.casement.shm.domain to
             io.casement,
+            io.casement.fabric,
             io.casement.window;
     exports io.casement.shm.memory to
             io.casement,
+            io.casement.fabric,
             io.casement.window;
     exports io.casement.shm.os to
             io.casement,
+            io.casement.fabric,
             io.casement.window;
     exports io.casement.shm.ring to
-            io.casement;
+            io.casement,
+            io.casement.fabric;
     exports io.casement.shm.wait to
             io.casement,
+            io.casement.fabric,
             io.casement.window;
 }

@@ -1,6 +1,7 @@
 package io.casement;
 
 import io.casement.engine.LocalEndpoint;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.agrona.concurrent.Agent;
@@ -22,9 +23,9 @@ public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpo
     /**
      * Opens an endpoint. A name has up to 64 ASCII letters, digits and {@code _ . : -}.
      *
-     * @throws IllegalArgumentException if either name is invalid
+     * @throws IllegalArgumentException if either name is invalid, or it is to listen and has no usable secret
      * @throws IllegalStateException if a live endpoint has this name
-     * @throws java.io.UncheckedIOException if the domain's folder cannot be used, or is full
+     * @throws java.io.UncheckedIOException if the domain's folder cannot be used or is full, or it cannot listen
      * @throws UnsupportedOperationException if this system is not Linux
      */
     static Endpoint open(String domain, String name, Settings settings) {
@@ -37,15 +38,33 @@ public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpo
 
     /**
      * Waits for a live endpoint of this name to exist. It need not be polling, and need not connect in return. Gives
-     * the same object for as long as that peer lives. An endpoint may connect to itself.
+     * the same object for as long as that peer lives. An endpoint may connect to itself. One on
+     * another host is found through {@link Settings#peerAddresses()}, or if there is a link to it already.
      *
      * @throws WaitTimeoutException if there is none in time
      */
     Peer connect(String name, Duration timeout);
 
-    /** As {@link #connect}, but gives null until the background thread has made the link. Call it again later. */
+    /** As {@link #connect(String, Duration)}, but gives null until the link is made. Call it again later. */
     @Nullable
     Peer tryConnect(String name);
+
+    /**
+     * Waits for an endpoint of this domain to listen at an address, and connects to it. The result is what connecting
+     * by its name gives, over shared memory if it turns out to be in the domain's folder.
+     *
+     * @throws WaitTimeoutException if there is none in time
+     * @throws IllegalStateException if the two differ in their secret, domain, fabric or version of the protocol
+     */
+    Peer connect(InetSocketAddress address, Duration timeout);
+
+    /** As {@link #connect(InetSocketAddress, Duration)}, but gives null until the link is made. Call it again later. */
+    @Nullable
+    Peer tryConnect(InetSocketAddress address);
+
+    /** Where this endpoint listens for other hosts, with the port that it was given. Null if it does not. */
+    @Nullable
+    InetSocketAddress address();
 
     /** Polls for as many messages as {@link Settings#progressLimit()}. */
     int poll(MessageHandler handler);
@@ -96,8 +115,8 @@ public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpo
      * Closes this endpoint and its windows, from any thread; a thread that is waiting in it wakes with an exception.
      * Peers still receive every send that had completed. Closing twice does nothing.
      *
-     * @throws IllegalStateException after closing, if sends made by a handler are left in the backlog. The thread that
-     *     polls sends them first, unless their peer takes none for two seconds
+     * @throws IllegalStateException after closing, if sends made by a handler, or buffers for another host, are left in
+     *     the backlog. The thread that polls sends them first, unless their peer takes none for two seconds
      */
     @Override
     void close();

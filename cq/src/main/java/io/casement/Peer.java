@@ -15,8 +15,14 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Peer extends Inbox permits Route {
     String name();
 
-    /** False once the peer is known to have closed or died. A pause of any length is not death. */
+    /**
+     * False once the peer is known to have closed or died. On one host a pause of any length is not death. Between
+     * hosts, one that outlasts {@link Settings#peerTimeout()} is.
+     */
     boolean isAlive();
+
+    /** Whether this peer is reached over shared memory, and not over the fabric. */
+    boolean sharesMemory();
 
     /** The longest message that is sent without waiting for its receiver, and the longest claim. */
     int maxInlineLength();
@@ -108,7 +114,8 @@ public sealed interface Peer extends Inbox permits Route {
     /**
      * Gives a buffer to this peer as a message, waiting only for room for its header. Nothing is copied if this
      * endpoint allocated the buffer, or this peer did; a third party's is copied once. On return the buffer is no
-     * longer the caller's. If this throws, it still is.
+     * longer the caller's. If this throws, it still is. To another host the bytes are copied, and more than {@link
+     * #maxInlineLength()} go as a started send does.
      */
     void handOver(long tag, SharedBuffer buffer);
 

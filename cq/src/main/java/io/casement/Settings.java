@@ -3,12 +3,18 @@ package io.casement;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.shm.domain.Domain;
+import io.casement.shm.domain.Names;
 import io.casement.shm.memory.BlockPool;
 import io.casement.shm.ring.HeaderRingLayout;
+import java.net.InetSocketAddress;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.agrona.BitUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How an endpoint behaves. Immutable, and safe for any thread. Each setting has a system property, such as {@code
@@ -30,6 +36,14 @@ public final class Settings {
         private long reclaimLimit = 256;
         private boolean crossProcessCopy = true;
         private boolean groupAccess;
+        private boolean sharedMemory = true;
+        private Fabric fabric = Fabric.TCP;
+        private @Nullable InetSocketAddress listenAddress;
+        private Map<String, InetSocketAddress> peerAddresses = Map.of();
+        private @Nullable Path secretFile;
+        private Duration peerTimeout = Duration.ofSeconds(10);
+        private @Nullable String ofiProvider;
+        private @Nullable Path ofiLibrary;
         private ThreadFactory threadFactory =
                 Thread.ofPlatform().name("casement-background").daemon().factory();
 
@@ -55,6 +69,18 @@ public final class Settings {
         requireRange("casement.request.limit", values.requestLimit, 1, 1 << 22);
         requireRange("casement.progress.limit", values.progressLimit, 1, 1 << 20);
         requireRange("casement.reclaim.limit", values.reclaimLimit, 1, 1 << 22);
+        requireRange(
+                "casement.peer.timeout, in milliseconds,",
+                TimeUnit.MILLISECONDS.convert(values.peerTimeout),
+                100,
+                TimeUnit.DAYS.toMillis(1));
+        values.peerAddresses.forEach((name, address) -> {
+            requireRange(
+                    "The port of " + Names.requireValid("peer", name) + " in casement.peers",
+                    address.getPort(),
+                    1,
+                    65535);
+        });
     }
 
     /**
@@ -74,6 +100,14 @@ public final class Settings {
         v.reclaimLimit = SettingText.size("casement.reclaim.limit", v.reclaimLimit);
         v.crossProcessCopy = SettingText.flag("casement.cross.process.copy", v.crossProcessCopy);
         v.groupAccess = SettingText.flag("casement.group.access", v.groupAccess);
+        v.sharedMemory = SettingText.flag("casement.shm", v.sharedMemory);
+        v.fabric = SettingText.choice("casement.fabric", v.fabric);
+        v.listenAddress = SettingText.address("casement.listen");
+        v.peerAddresses = SettingText.addresses("casement.peers");
+        v.secretFile = SettingText.file("casement.secret.file");
+        v.peerTimeout = SettingText.duration("casement.peer.timeout", v.peerTimeout);
+        v.ofiProvider = SettingText.text("casement.ofi.provider");
+        v.ofiLibrary = SettingText.file("casement.ofi.library");
         return new Settings(v);
     }
 
@@ -177,7 +211,98 @@ public final class Settings {
         return with(v -> v.groupAccess = on);
     }
 
-    /** Makes the endpoint's background thread, which sets up links and watches for deaths. By default a daemon. */
+    /**
+     * {@code casement.shm}: whether peers in the domain's folder are reached over shared memory. When off, the endpoint
+     * listens on loopback and all of its links to others go over the fabric. By default on.
+     */
+    public boolean sharedMemory() {
+        return values.sharedMemory;
+    }
+
+    public Settings withSharedMemory(boolean on) {
+        return with(v -> v.sharedMemory = on);
+    }
+
+    /** {@code casement.fabric}: by default {@link Fabric#TCP}. */
+    public Fabric fabric() {
+        return values.fabric;
+    }
+
+    public Settings withFabric(Fabric fabric) {
+        return with(v -> v.fabric = requireNonNull(fabric));
+    }
+
+    /**
+     * {@code casement.listen}: where other hosts may connect. Port 0 takes any that is free. By default null: nothing
+     * listens, unless a launcher's job spans hosts.
+     */
+    public @Nullable InetSocketAddress listenAddress() {
+        return values.listenAddress;
+    }
+
+    public Settings withListenAddress(@Nullable InetSocketAddress address) {
+        return with(v -> v.listenAddress = address);
+    }
+
+    /** {@code casement.peers}: where to find the endpoints of these names if they are not in the domain's folder. */
+    public Map<String, InetSocketAddress> peerAddresses() {
+        return values.peerAddresses;
+    }
+
+    public Settings withPeerAddresses(Map<String, InetSocketAddress> addresses) {
+        return with(v -> v.peerAddresses = Map.copyOf(addresses));
+    }
+
+    /**
+     * {@code casement.secret.file}: a file with the secret that both ends of a link between hosts must prove. Needed to
+     * listen and to connect to an address, but not under a launcher. By default null.
+     */
+    public @Nullable Path secretFile() {
+        return values.secretFile;
+    }
+
+    public Settings withSecretFile(@Nullable Path file) {
+        return with(v -> v.secretFile = file);
+    }
+
+    /**
+     * {@code casement.peer.timeout}: how long a peer on another host may be silent before it is lost. By default 10 s.
+     */
+    public Duration peerTimeout() {
+        return values.peerTimeout;
+    }
+
+    public Settings withPeerTimeout(Duration timeout) {
+        return with(v -> v.peerTimeout = requireNonNull(timeout));
+    }
+
+    /**
+     * {@code casement.ofi.provider}: such as {@code verbs} or {@code tcp;ofi_rxm}. By default null: libfabric's first
+     * choice.
+     */
+    public @Nullable String ofiProvider() {
+        return values.ofiProvider;
+    }
+
+    public Settings withOfiProvider(@Nullable String provider) {
+        return with(v -> v.ofiProvider = provider);
+    }
+
+    /**
+     * {@code casement.ofi.library}: the path of {@code libfabric.so.1}. By default null: wherever the system finds it.
+     */
+    public @Nullable Path ofiLibrary() {
+        return values.ofiLibrary;
+    }
+
+    public Settings withOfiLibrary(@Nullable Path library) {
+        return with(v -> v.ofiLibrary = library);
+    }
+
+    /**
+     * Makes the endpoint's background thread, which sets up links and watches for deaths, and a second that serves its
+     * links between hosts if it has any. By default daemons.
+     */
     public ThreadFactory threadFactory() {
         return values.threadFactory;
     }

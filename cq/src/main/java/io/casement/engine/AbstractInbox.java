@@ -134,7 +134,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     }
 
     private @Nullable Envelope receive(long tag, long deadline) {
-        if (receiveCalmly(tag, deadline == Deadline.PASSED ? 1 : Poller.CALM_SPINS)) {
+        if (receiveCalmly(tag, deadline == Deadline.PASSED ? 1 : engine.poller.calmSpins())) {
             engine.requireOpen();
             return receive;
         }
@@ -230,6 +230,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     private @Nullable Arrival awaitArrival(long tag, long deadline) {
         requireCallable(tag);
         Route source = wantedSource();
+        context.expect(source);
         engine.beginWait();
         while (true) {
             int work = look(tag);

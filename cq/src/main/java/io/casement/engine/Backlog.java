@@ -65,9 +65,18 @@ final class Backlog {
         return send;
     }
 
+    /** A send that owns a buffer until another host has all of it. The heap bounds these, and not the limit. */
+    Send ofCargo(Route route, long tag, HeapBuffer buffer) {
+        Send send = sends.take();
+        send.cargo = buffer.move();
+        send.cargo.pointAt(send.payload);
+        engine.heap.countLent(send.payload.length());
+        return send.begin(route, tag);
+    }
+
     void add(Send send) {
         send.backlogged = true;
-        count(Frames.HEADER_CHARGE + send.length);
+        count(send, 1);
         noteThread();
         engine.poller.disturb();
         connection.outbox.submit(send);
@@ -75,15 +84,18 @@ final class Backlog {
 
     /** Frees a send that has ended, one way or another. */
     void remove(Send send) {
-        count(-(Frames.HEADER_CHARGE + send.length));
+        count(send, -1);
         if (send.status() != Completion.Status.OK && !warned && !connection.link.isBroken()) {
             warned = true;
             System.getLogger("io.casement")
-                    .log(
-                            Level.WARNING,
-                            "Sends that a handler made were still in the backlog, and are lost: " + send.error());
+                    .log(Level.WARNING, "Sends were still in the backlog, and are lost: " + send.error());
         }
         CloseHelper.close(send.gift);
+        if (send.cargo != null) {
+            engine.heap.countLent(-send.length);
+            send.cargo.close();
+            send.cargo = null;
+        }
         sends.give(send);
     }
 
@@ -102,9 +114,10 @@ final class Backlog {
         }
     }
 
-    private void count(long change) {
+    private void count(Send send, int sign) {
+        long change = sign * (Frames.HEADER_CHARGE + send.length);
         boolean wasCongested = isCongested();
-        bytes += change;
+        bytes += send.cargo == null ? change : (long) sign * Frames.HEADER_CHARGE;
         if (isCongested() != wasCongested) {
             connection.link.setCongested(!wasCongested);
         }

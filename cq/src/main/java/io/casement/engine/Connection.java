@@ -142,6 +142,7 @@ final class Connection implements CompletionRing.Handler {
     private void lose() {
         lost = true;
         link.stopReadingFrames();
+        engine.roster.onLost(link);
         outbox.failAll();
         inflow.transfers.dropAll();
         engine.matcher.failHopelessReceives(route.context, route);

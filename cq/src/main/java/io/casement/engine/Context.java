@@ -31,6 +31,15 @@ final class Context {
         return group == null ? null : group.obstacleTo(source);
     }
 
+    /** Says that something waits for this source, or for any if that is null, and so must hear of its loss. */
+    void expect(@Nullable Route source) {
+        if (source != null) {
+            source.connection.link.use();
+        } else if (group != null) {
+            group.useEveryLink();
+        }
+    }
+
     void requireOpen() {
         if (closed) {
             throw new IllegalStateException("This group has been closed");

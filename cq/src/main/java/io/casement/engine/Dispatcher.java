@@ -69,7 +69,7 @@ final class Dispatcher {
         budget = limit;
         try {
             // A peer becomes pending in a calm poll only by a deferral, which ends the wait as a message would.
-            int spins = deadline == Deadline.PASSED ? 0 : Poller.CALM_SPINS;
+            int spins = deadline == Deadline.PASSED ? 0 : engine.poller.calmSpins();
             boolean done =
                     pollCalmly(target, spins) && (budget < limit || deadline == Deadline.PASSED || !pending.isEmpty());
             if (!done) {

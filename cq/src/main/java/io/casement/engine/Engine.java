@@ -1,9 +1,9 @@
 package io.casement.engine;
 
-import io.casement.Completion;
 import io.casement.Endpoint;
 import io.casement.Group;
 import io.casement.Peer;
+import io.casement.PeerLostException;
 import io.casement.Settings;
 import io.casement.WaitInterruptedException;
 import io.casement.WaitMode;
@@ -14,7 +14,9 @@ import io.casement.shm.wait.Deadline;
 import io.casement.shm.wait.Doorbell;
 import io.casement.shm.wait.Idler;
 import io.casement.transport.Background;
-import io.casement.transport.Transport;
+import io.casement.transport.Link;
+import io.casement.transport.Router;
+import io.casement.transport.Sideband;
 import io.casement.transport.shm.ShmTransport;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +43,10 @@ public final class Engine {
     final Requests requests;
     final Roster roster;
     final Groups groups;
+    final Router router;
+
+    /** A running total over all transfers that go in chunks. */
+    long bytesStreamed;
 
     /** Set once the call in progress has what it came for, so that later frames stay in their rings uncopied. */
     boolean satisfied;
@@ -51,10 +58,11 @@ public final class Engine {
 
     private final Residence residence;
     private final Doorbell doorbell;
-    private final Transport transport;
+
     private final Idler idler;
     private final int progressLimit;
     private final Map<Class<?>, AutoCloseable> extensions = new HashMap<>();
+    private @Nullable IntSupplier chore;
     private long workDone;
     private volatile boolean closed;
     private @Nullable Thread closer;
@@ -63,23 +71,30 @@ public final class Engine {
         this.settings = settings;
         progressLimit = settings.progressLimit();
         Domain folder = new Domain(settings.directory(), domain, settings.groupAccess());
-        residence = Residence.take(folder, name, (int) settings.ringSize(), settings.queueLimit());
+        residence = Residence.take(
+                folder,
+                name,
+                new Residence.Terms((int) settings.ringSize(), settings.queueLimit(), settings.sharedMemory()));
         doorbell = residence.file().doorbell();
         background = new Background(residence.file());
         heap = new Heap(this, residence);
-        transport = new ShmTransport(residence, background, heap::memory, settings.crossProcessCopy());
+        router = new Router(
+                residence,
+                settings,
+                new ShmTransport(residence, background, heap::memory, settings.crossProcessCopy()));
         poller = new Poller(this, doorbell);
         WaitMode mode = settings.waitMode();
         idler = new Idler(doorbell, poller, mode != WaitMode.SPIN, mode == WaitMode.ADAPTIVE);
         matcher = new Matcher(this);
         dispatcher = new Dispatcher(this);
         requests = new Requests(this);
-        roster = new Roster(this, transport);
+        roster = new Roster(this, router);
         groups = new Groups(this);
         try {
-            background.start(settings.threadFactory(), transport::tend);
+            router.start();
+            background.start(settings.threadFactory(), router::tend);
         } catch (RuntimeException e) {
-            residence.close();
+            CloseHelper.closeAll(router, residence);
             throw e;
         }
     }
@@ -92,8 +107,23 @@ public final class Engine {
         return ((AbstractInbox) peer).engine;
     }
 
-    public static long incarnationOf(Peer peer) {
-        return ((Route) peer).connection.link.peerIncarnation();
+    public static Link linkOf(Peer peer) {
+        return ((Route) peer).connection.link;
+    }
+
+    /** What a call throws for the loss of this peer. */
+    public static PeerLostException lossOf(Peer peer) {
+        return ((Route) peer).lost();
+    }
+
+    /** Throws what a receive from this peer would, if there is no point in waiting for it. */
+    public static void requireAwaitable(Peer peer) {
+        Route route = (Route) peer;
+        route.context.expect(route);
+        Route obstacle = route.context.obstacleTo(route);
+        if (obstacle != null) {
+            throw obstacle.lost();
+        }
     }
 
     public static void requireAlive(Peer peer) {
@@ -115,16 +145,33 @@ public final class Engine {
         return ((LocalGroup) group).libraryRoute(rank).receiveSignal(tag, deadline);
     }
 
-    /** To be called before the operation that {@link #completedWindowRequest} will report. */
+    /** To be called before the operation that {@link #startWindowRequest} will report. */
     public void requireRoomForRequest() {
         requests.requireRoom();
     }
 
+    /** A request for a window operation of this length. The caller must see that it ends. */
+    public WindowRequest startWindowRequest(Peer target, long length) {
+        return requests.start(requests.windowRequests).begin((Route) target, length);
+    }
+
     public long completedWindowRequest(long length) {
-        WindowRequest request = requests.start(requests.windowRequests);
-        request.describe(null, 0, length);
-        request.finish(Completion.Status.OK);
+        WindowRequest request = requests.start(requests.windowRequests).begin(null, length);
+        request.succeed();
         return request.request;
+    }
+
+    /**
+     * Lets another module use the sidebands of this endpoint's links. {@code work} runs in each full round of progress,
+     * which a ring of the doorbell brings about, and gives the amount that it did.
+     */
+    public void plugIn(Sideband.Reader reader, IntSupplier work) {
+        router.setSidebandReader(reader);
+        chore = work;
+    }
+
+    public Background background() {
+        return background;
     }
 
     public Residence residence() {
@@ -196,7 +243,7 @@ public final class Engine {
 
     int pollLinks() {
         satisfied = false;
-        int work = poller.poll(progressLimit) + groups.advance();
+        int work = poller.poll(progressLimit) + groups.advance() + (chore == null ? 0 : chore.getAsInt());
         workDone += work;
         return work;
     }
@@ -233,7 +280,7 @@ public final class Engine {
         if (work > 0) {
             idler.reset();
         } else {
-            idler.idle(deadline);
+            idler.idle(deadline, poller.makesSystemCalls());
         }
         return true;
     }
@@ -264,10 +311,12 @@ public final class Engine {
         beginWait();
         for (long left = roster.backlogBytes();
                 left > 0 && !Thread.currentThread().isInterrupted(); ) {
+            long streamed = bytesStreamed;
             int work = progress() + roster.catchUp();
-            if (roster.backlogBytes() < left) {
+            if (roster.backlogBytes() < left || bytesStreamed > streamed) {
                 left = roster.backlogBytes();
                 deadline = Deadline.afterNanos(LINGER_NANOS);
+                beginWait();
             } else if (!idle(work, deadline)) {
                 return;
             }
@@ -284,9 +333,10 @@ public final class Engine {
         closed = true;
         long unsent = roster.backlogBytes();
         doorbell.wake();
+
         List<AutoCloseable> parts = new ArrayList<>(List.of(background));
         parts.addAll(extensions.values());
-        parts.addAll(List.of(transport, heap, blocks, residence));
+        parts.addAll(List.of(router, roster::close, heap, blocks, residence));
         CloseHelper.closeAll(parts);
         if (unsent > 0) {
             throw new IllegalStateException("The endpoint " + name() + " closed with " + unsent

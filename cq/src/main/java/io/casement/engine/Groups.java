@@ -110,6 +110,19 @@ final class Groups {
         return state.group;
     }
 
+    /** Forms a group that is the first of every member, so that its id is the same for all and nothing is sent. */
+    Membership formFirst(List<String> names, Duration timeout) {
+        long deadline = Deadline.after(timeout);
+        Membership group = newGroup();
+        List<Connection> members = new ArrayList<>();
+        for (String name : names) {
+            members.add(requireInTime(engine.roster.connect(name, deadline), name, timeout));
+        }
+        members.forEach(group::expect);
+        group.settle(members, members.stream().mapToInt(_ -> group.messages.id).toArray());
+        return group;
+    }
+
     void markRunning(CollectiveQueue queue) {
         if (!queue.node.isLinked()) {
             running.add(queue.node);

@@ -98,12 +98,17 @@ public final class HeapBuffer implements SharedBuffer {
 
     @SuppressWarnings("ReferenceEquality")
     boolean canBeGivenTo(Connection receiver) {
-        requireOpen();
-        if (receiver.engine != engine) {
-            throw new IllegalArgumentException(
-                    "This buffer is held by the endpoint " + engine.name() + ", and not by " + receiver.engine.name());
-        }
+        requireHeldBy(receiver.engine);
         return lender == null || lender == receiver.loans;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    void requireHeldBy(Engine user) {
+        requireOpen();
+        if (user != engine) {
+            throw new IllegalArgumentException(
+                    "This buffer is held by the endpoint " + engine.name() + ", and not by " + user.name());
+        }
     }
 
     boolean isBorrowed() {

@@ -11,6 +11,7 @@ import io.casement.Settings;
 import io.casement.SharedBuffer;
 import io.casement.WaitTimeoutException;
 import io.casement.shm.wait.Deadline;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.agrona.concurrent.Agent;
@@ -39,6 +40,10 @@ public final class LocalEndpoint extends AbstractInbox implements Endpoint {
     @Override
     public Peer connect(String name, Duration timeout) {
         Connection connection = engine.roster.connect(name, Deadline.after(timeout));
+        InetSocketAddress listed = engine.settings.peerAddresses().get(name);
+        if (connection == null && listed != null) {
+            throw silenceAt(listed, timeout);
+        }
         if (connection == null) {
             throw new WaitTimeoutException("No endpoint named " + name + " appeared in "
                     + engine.residence().domain().resolve("") + " within " + timeout.toMillis()
@@ -51,6 +56,26 @@ public final class LocalEndpoint extends AbstractInbox implements Endpoint {
     public @Nullable Peer tryConnect(String name) {
         Connection connection = engine.roster.tryConnect(name);
         return connection == null ? null : connection.route;
+    }
+
+    @Override
+    public Peer connect(InetSocketAddress address, Duration timeout) {
+        Connection connection = engine.roster.connect(address, Deadline.after(timeout));
+        if (connection == null) {
+            throw silenceAt(address, timeout);
+        }
+        return connection.route;
+    }
+
+    @Override
+    public @Nullable Peer tryConnect(InetSocketAddress address) {
+        Connection connection = engine.roster.tryConnect(address);
+        return connection == null ? null : connection.route;
+    }
+
+    @Override
+    public @Nullable InetSocketAddress address() {
+        return engine.router.address();
     }
 
     @Override
@@ -108,5 +133,11 @@ public final class LocalEndpoint extends AbstractInbox implements Endpoint {
     @Nullable
     Route wantedSource() {
         return null;
+    }
+
+    private WaitTimeoutException silenceAt(InetSocketAddress address, Duration timeout) {
+        return new WaitTimeoutException("No endpoint answered at " + address.getHostString() + ":" + address.getPort()
+                + " within " + timeout.toMillis() + " ms. Check that it is running, with casement.listen set. "
+                + engine.router.lastObstacle());
     }
 }

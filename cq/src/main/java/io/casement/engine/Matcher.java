@@ -48,6 +48,7 @@ final class Matcher {
         } else if (obstacle != null) {
             receive.endEmpty(Completion.Status.PEER_LOST, obstacle);
         } else {
+            receive.wantedContext.expect(source);
             posted.add(receive);
             engine.poller.disturb();
         }

@@ -27,6 +27,7 @@ final class Membership {
     private @Nullable Route casualty;
     private @Nullable Route lastToLeave;
     private long earlyNotice = -1;
+    private boolean usesEveryLink;
 
     Membership(Engine engine, int contextId) {
         this.engine = engine;
@@ -93,6 +94,13 @@ final class Membership {
             return casualty;
         }
         return messageRoute(rank).connection.outbox.unreadBytes() == 0 ? lastToLeave : null;
+    }
+
+    void useEveryLink() {
+        if (!usesEveryLink) {
+            usesEveryLink = true;
+            messageRoutes.forEach(route -> route.connection.link.use());
+        }
     }
 
     /** A member's link has been lost, or it has said that it has left. */
@@ -176,7 +184,7 @@ final class Membership {
 
     private void tellOthers(List<Route> routes, long word) {
         for (Route route : routes) {
-            if (!route.connection.isSelf && route.isAlive()) {
+            if (!route.connection.isSelf && !route.connection.link.isEnded() && !route.hasLeft()) {
                 route.connection.outbox.notify(route, word);
             }
         }

@@ -90,7 +90,7 @@ final class OutboundTransfers {
         Send send = sends[slot];
         if (send != null) {
             vacate(send);
-            if (link.withdraw(slot)) {
+            if (!link.isComplete(slot)) {
                 // Finished and not done: the receiver has left the group, or its collectives have ended.
                 send.failForLossOf(send.route().culprit());
             } else {
@@ -129,6 +129,7 @@ final class OutboundTransfers {
         }
         link.commit(Frames.CHUNK, Frames.transferWord(send.slot, send.attempt), length);
         send.bytesStreamed += length;
+        connection.engine.bytesStreamed += length;
         if (send.bytesStreamed == send.length) {
             send.node.unlink();
         }

@@ -229,7 +229,7 @@ final class Outbox {
         if (link.tryClaim(0) == null) {
             return false;
         }
-        link.commit(send.route().frameType(Frames.NOTICE), send.tag, 0);
+        link.commitNotice(send.route().frameType(Frames.NOTICE), send.tag);
         dequeue(send);
         send.finish(Completion.Status.OK);
         return true;

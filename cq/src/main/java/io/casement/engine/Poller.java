@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
  * polled for a while, each review looks at one quiet link in turn, and each timed wake-up looks at them all.
  */
 final class Poller implements Idler.Sleeper {
-    /** How long a waiting call watches the rings itself before it makes full rounds: a few microseconds. */
-    static final int CALM_SPINS = 128;
+    private static final int CALM_SPINS = 128;
+    private static final int CALM_SYSTEM_CALLS = 32;
 
     private static final int POLLS_PER_REVIEW = 4096;
-    /** So few links cost less to poll than to ring for. */
+    /** So few links cost less to poll than to ring for. Not one between hosts, which takes a system call. */
     private static final int ALWAYS_BUSY = 2;
 
     /** The poller's notes on one connection. */
@@ -39,6 +39,7 @@ final class Poller implements Idler.Sleeper {
             Stream.<List<Connection>>generate(ArrayList::new).limit(Long.SIZE).toList();
     private Connection[] busy = new Connection[8];
     private int busyCount;
+    private int busyRemoteCount;
     private int next;
     private int pollsUntilReview = POLLS_PER_REVIEW;
     private boolean calm;
@@ -78,6 +79,16 @@ final class Poller implements Idler.Sleeper {
      */
     boolean isCalm() {
         return calm && --pollsUntilReview > 0 && !doorbell.isRung();
+    }
+
+    /** Whether a link between hosts is being polled. */
+    boolean makesSystemCalls() {
+        return busyRemoteCount > 0;
+    }
+
+    /** How long a waiting call watches the links itself before it makes full rounds: some microseconds. */
+    int calmSpins() {
+        return busyRemoteCount == 0 ? CALM_SPINS : CALM_SYSTEM_CALLS / busyRemoteCount + 1;
     }
 
     /** Ends the calm until a full round has been made. */
@@ -123,6 +134,7 @@ final class Poller implements Idler.Sleeper {
         }
         calm = false;
         state.worked = true;
+        connection.link.setPolled(true);
         if (state.hushed) {
             state.hushed = false;
             connection.link.setQuiet(false);
@@ -133,6 +145,7 @@ final class Poller implements Idler.Sleeper {
                 busy = Arrays.copyOf(busy, 2 * busyCount);
             }
             busy[busyCount++] = connection;
+            busyRemoteCount += connection.link.sharesMemory() ? 0 : 1;
         }
     }
 
@@ -187,6 +200,13 @@ final class Poller implements Idler.Sleeper {
     }
 
     @Override
+    public void onSleep() {
+        for (int i = 0; i < busyCount; i++) {
+            busy[i].link.setPolled(false);
+        }
+    }
+
+    @Override
     public void afterTimedWakeUp() {
         for (int i = 0; i < all.size(); i++) {
             rescueIfMissed(all.get(i));
@@ -222,8 +242,9 @@ final class Poller implements Idler.Sleeper {
                 state.worked = false;
             } else if (state.hushed) {
                 state.polled = false;
+                connection.link.setPolled(false);
                 removeBusy(i);
-            } else if (++direct > ALWAYS_BUSY) {
+            } else if (!connection.link.sharesMemory() || ++direct > ALWAYS_BUSY) {
                 hush(connection);
             }
         }
@@ -255,6 +276,7 @@ final class Poller implements Idler.Sleeper {
 
     @SuppressWarnings("NullAway") // Only the first busyCount elements are ever read.
     private void removeBusy(int index) {
+        busyRemoteCount -= busy[index].link.sharesMemory() ? 0 : 1;
         System.arraycopy(busy, index + 1, busy, index, busyCount - index - 1);
         busy[--busyCount] = null;
         if (next > index) {

@@ -1,12 +1,19 @@
 package io.casement.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import io.casement.shm.domain.Names;
 import io.casement.shm.wait.Deadline;
 import io.casement.transport.Link;
-import io.casement.transport.Transport;
+import io.casement.transport.Router;
+import java.lang.System.Logger.Level;
+import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -16,15 +23,44 @@ final class Roster {
     private static final long COURTESY_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final Engine engine;
-    private final Transport transport;
+    private final Router router;
     private final Errands<String, Boolean> attempts;
+    private final Errands<InetSocketAddress, String> calls;
+    private final Map<InetSocketAddress, Connection> byAddress = new HashMap<>();
+
+    /** Every link that has not been lost. For any thread. */
+    private final Set<Link> links = ConcurrentHashMap.newKeySet();
+
     private final Map<String, Connection> latest = new HashMap<>();
+    private final Map<String, Long> bytesByCarrier = new ConcurrentHashMap<>();
     private long backlogBytes;
 
-    Roster(Engine engine, Transport transport) {
+    Roster(Engine engine, Router router) {
         this.engine = engine;
-        this.transport = transport;
-        attempts = new Errands<>(engine, name -> transport.reach(name) ? true : null);
+        this.router = router;
+        attempts = new Errands<>(engine, name -> router.reach(name) ? true : null);
+        calls = new Errands<>(engine, router::reach);
+    }
+
+    /** Gives null if nobody has answered there by the deadline. */
+    @Nullable
+    Connection connect(InetSocketAddress address, long deadline) {
+        Connection connection = findAlive(address, true);
+        while (connection == null) {
+            String name = calls.await(address, deadline, engine::requireOpen);
+            if (name == null) {
+                return null;
+            }
+            connection = remember(address, name);
+        }
+        return connection;
+    }
+
+    @Nullable
+    Connection tryConnect(InetSocketAddress address) {
+        Connection connection = findAlive(address, false);
+        String name = connection == null ? calls.poll(address) : null;
+        return name == null ? connection : remember(address, name);
     }
 
     /** Gives null if no such peer exists by the deadline. */
@@ -55,7 +91,8 @@ final class Roster {
     }
 
     void adoptNewLinks() {
-        for (Link link = transport.accept(); link != null; link = transport.accept()) {
+        for (Link link = router.accept(); link != null; link = router.accept()) {
+            links.add(link);
             Connection connection = new Connection(engine, link);
             engine.dispatcher.noticeJoin(connection, latest.put(link.peerName(), connection));
             engine.poller.add(connection);
@@ -65,6 +102,40 @@ final class Roster {
     /** Drops a lost peer, once nothing about its successor has to wait for it. */
     void forget(Connection connection) {
         latest.remove(connection.link.peerName(), connection);
+        byAddress.values().remove(connection);
+    }
+
+    /** The peer of this name that is known best, alive or not. */
+    @Nullable
+    Connection latest(String name) {
+        adoptNewLinks();
+        return latest.get(name);
+    }
+
+    void onLost(Link link) {
+        links.remove(link);
+        count(link);
+    }
+
+    /**
+     * From any thread, once the transports have closed. Frees what is left of the links between hosts, and if there
+     * were any, logs what each path carried.
+     */
+    void close() {
+        links.forEach(this::count);
+        links.stream().filter(link -> !link.sharesMemory()).forEach(Link::release);
+        if (!Set.of("shm").containsAll(bytesByCarrier.keySet())) {
+            System.getLogger("io.casement")
+                    .log(
+                            Level.DEBUG,
+                            () -> engine.name() + " sent and received these bytes: " + new TreeMap<>(bytesByCarrier));
+        }
+    }
+
+    private void count(Link link) {
+        if (!link.peerName().equals(engine.name())) {
+            bytesByCarrier.merge(link.carrier(), link.bytesCarried(), Long::sum);
+        }
     }
 
     /** What handlers' sends have left to go, to all peers. Exact only on the endpoint's thread. */
@@ -100,10 +171,25 @@ final class Roster {
         return true;
     }
 
+    private @Nullable Connection remember(InetSocketAddress address, String name) {
+        Connection connection = findAlive(name, true);
+        if (connection != null) {
+            byAddress.put(address, connection);
+        }
+        return connection;
+    }
+
+    private @Nullable Connection findAlive(InetSocketAddress address, boolean askKernel) {
+        engine.requireOpen();
+        return ifAlive(byAddress.get(requireNonNull(address)), askKernel);
+    }
+
     private @Nullable Connection findAlive(String name, boolean askKernel) {
         engine.requireOpen();
-        adoptNewLinks();
-        Connection connection = latest.get(name);
+        return ifAlive(latest(name), askKernel);
+    }
+
+    private static @Nullable Connection ifAlive(@Nullable Connection connection, boolean askKernel) {
         if (connection != null && askKernel && !connection.isLost()) {
             connection.link.checkPeer();
         }

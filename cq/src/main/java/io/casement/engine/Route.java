@@ -54,7 +54,13 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
 
     @Override
     public final boolean isAlive() {
+        connection.link.use();
         return !connection.link.isEnded() && !left;
+    }
+
+    @Override
+    public final boolean sharesMemory() {
+        return connection.link.sharesMemory();
     }
 
     @Override

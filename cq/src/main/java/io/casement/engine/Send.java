@@ -16,6 +16,10 @@ final class Send extends Operation {
     /** The buffer that this hands over, in place of a payload. */
     @Nullable
     HeapBuffer gift;
+    /** The buffer that holds the payload, if it was handed over to another host and is closed when this ends. */
+    @Nullable
+    HeapBuffer cargo;
+
     /** A private copy of the payload, if a handler sent it and the original would not last. */
     @Nullable
     MappedBuffer copy;

@@ -89,7 +89,7 @@ final class SendingRoute extends Route {
         outbox.submit(prepare(sendTag));
         try {
             Envelope envelope = inbox.receiveUnlessFailing(receiveTag, into, send);
-            await(send, Deadline.NEVER);
+            await(Deadline.NEVER);
             return envelope;
         } finally {
             if (send.pending) {
@@ -179,6 +179,9 @@ final class SendingRoute extends Route {
         requireSendable(tag);
         connection.catchUp();
         HeapBuffer given = (HeapBuffer) buffer;
+        if (!sharesMemory()) {
+            return isAlive() && !isBarred() && ship(tag, given, Deadline.PASSED) ? SendStatus.OK : refusal();
+        }
         HeapBuffer gift = engine.heap.giftFor(connection, given, Deadline.PASSED);
         if (gift == null) {
             return refusal();
@@ -234,29 +237,29 @@ final class SendingRoute extends Route {
             return true;
         }
         outbox.submit(send);
-        return await(send, deadline);
+        return await(deadline);
     }
 
-    private boolean await(Send submitted, long deadline) {
+    private boolean await(long deadline) {
         try {
             engine.beginWait();
             boolean inTime = true;
-            while (submitted.pending && inTime) {
+            while (send.pending && inTime) {
                 int work = engine.progress();
-                inTime = !submitted.pending || idle(work, deadline);
+                inTime = !send.pending || idle(work, deadline);
             }
         } catch (RuntimeException e) {
             // If the receiver won the race to the end of a transfer, the send has succeeded after all.
-            if (!submitted.pending || submitted.cancel() || engine.isClosed()) {
+            if (!send.pending || send.cancel() || engine.isClosed()) {
                 throw e;
             }
         }
         engine.requireOpen();
-        if (submitted.pending && submitted.cancel()) {
+        if (send.pending && send.cancel()) {
             outbox.explainTimeout(this);
             return false;
         }
-        submitted.requireSuccess();
+        send.requireSuccess();
         return true;
     }
 
@@ -329,6 +332,9 @@ final class SendingRoute extends Route {
     private boolean handOver(long tag, HeapBuffer given, long deadline) {
         requireSendable(tag);
         requireAlive();
+        if (!sharesMemory()) {
+            return ship(tag, given, deadline);
+        }
         HeapBuffer gift = engine.heap.giftFor(connection, given, deadline);
         if (gift == null) {
             return false;
@@ -341,6 +347,20 @@ final class SendingRoute extends Route {
         } finally {
             given.afterGiving(gift, sent);
         }
+    }
+
+    /** A hand-over to another host: a copy if that is inline, and otherwise a send that goes on after this returns. */
+    private boolean ship(long tag, HeapBuffer buffer, long deadline) {
+        buffer.requireHeldBy(engine);
+        if (buffer.length() > outbox.maxInlineLength) {
+            return run(outbox.backlog.ofCargo(this, tag, buffer), deadline);
+        }
+        buffer.pointAt(payload);
+        boolean sent = deadline == Deadline.PASSED ? trySend(tag) == SendStatus.OK : send(tag, deadline);
+        if (sent) {
+            buffer.close();
+        }
+        return sent;
     }
 
     private Send beginGift(long tag, HeapBuffer gift) {

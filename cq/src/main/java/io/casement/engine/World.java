@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
-/** How a process finds the others that its launcher started: {@code casement run} sets these variables. */
+/**
+ * How a process finds the others that its launcher started. {@code casement run} sets these variables, and other
+ * launchers are left to {@link Rendezvous}.
+ */
 public final class World {
     public static final String DOMAIN = "CASEMENT_JOB";
     public static final String RANK = "CASEMENT_RANK";
@@ -19,20 +22,30 @@ public final class World {
 
     public static final int MAX_SIZE = 256;
 
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    static final Duration PATIENCE = Duration.ofMinutes(1);
 
     private World() {}
 
     public static Group join(Settings settings) {
         String domain = System.getenv(DOMAIN);
+        if (domain == null && Rendezvous.isExpected()) {
+            return Rendezvous.join(settings);
+        }
         if (domain == null) {
+            if (!System.getenv().getOrDefault("SLURM_STEP_NUM_TASKS", "1").equals("1")) {
+                throw new IllegalStateException("srun started this process with no way to find the other ranks."
+                        + " Give it --mpi=pmi2 or --mpi=pmix");
+            }
             // One domain for all such processes, so that each clears up after any that was killed.
             return join("alone", List.of("rank-0-" + UUID.randomUUID()), 0, settings);
         }
         int size = number(SIZE, 1, MAX_SIZE);
-        List<String> names =
-                IntStream.range(0, size).mapToObj(each -> "rank-" + each).toList();
+        List<String> names = IntStream.range(0, size).mapToObj(World::nameOf).toList();
         return join(domain, names, number(RANK, 0, size - 1), settings);
+    }
+
+    static String nameOf(int rank) {
+        return "rank-" + rank;
     }
 
     private static Group join(String domain, List<String> names, int rank, Settings settings) {

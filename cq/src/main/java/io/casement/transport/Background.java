@@ -45,6 +45,11 @@ public final class Background implements AutoCloseable {
     public void close() {
         stopping = true;
         file.knock();
+        awaitEnd(thread);
+    }
+
+    /** Waits for a thread that has been told to stop, and keeps an interrupt for later. */
+    public static void awaitEnd(@Nullable Thread thread) {
         boolean interrupted = false;
         while (thread != null && thread.isAlive()) {
             try {

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Two ordered pipes to one peer: bounded frames, and control words that never wait behind them. For the endpoint's
- * thread. No call waits, and none throws because of the peer: a link that is found to be corrupt just ends.
+ * thread. No call but {@link #withdraw} waits, and none throws because of the peer: a link that is found to be corrupt
+ * just ends.
  *
  * <p>A class and not an interface, because the JIT then needs no type check while only one transport is loaded.
  */
@@ -29,6 +30,18 @@ public abstract class Link {
     /** Whether the peer is on this host, as far as memory goes. */
     public abstract boolean sharesMemory();
 
+    /** What carries this link: {@code shm}, {@code tcp} or {@code ofi}. */
+    public abstract String carrier();
+
+    /** Null if the link shares memory. */
+    public abstract @Nullable Sideband sideband();
+
+    /** Says that the peer's loss matters now. A link that was waiting for its first use connects. */
+    public abstract void use();
+
+    /** A running total for both ways. From any thread. */
+    public abstract long bytesCarried();
+
     /** The longest payload of a frame that this side writes. */
     public abstract int maxPayload();
 
@@ -42,6 +55,9 @@ public abstract class Link {
     public abstract @Nullable MappedBuffer tryClaim(int length);
 
     public abstract void commit(int type, long word, int length);
+
+    /** Commits an empty frame that matters only to a peer that uses this link, and so does not count as a use. */
+    public abstract void commitNotice(int type, long word);
 
     public abstract void abort();
 
@@ -76,8 +92,14 @@ public abstract class Link {
     /** Opens an outbound transfer. One of {@link #withdraw} here and {@link #complete} there will win it. */
     public abstract void openTransfer(int slot);
 
-    /** False if the receiver already has the whole of this outbound transfer. */
+    /**
+     * False if the receiver already has the whole of this outbound transfer. Between hosts this waits for the answer,
+     * which needs no call from the peer's application, or for the link's end.
+     */
     public abstract boolean withdraw(int slot);
+
+    /** Whether the receiver completed an outbound transfer, which it has said that it has finished with. */
+    public abstract boolean isComplete(int slot);
 
     public abstract boolean isWithdrawn(int slot);
 
@@ -101,6 +123,9 @@ public abstract class Link {
 
     /** Asks the peer to ring for whatever it does next, or not to. Only a hint: it may have just missed the change. */
     public abstract void setQuiet(boolean quiet);
+
+    /** Says whether the endpoint's thread is polling this link. If it is not, another may have to read it. */
+    public abstract void setPolled(boolean polled);
 
     /** Tells the peer whether this side has so much waiting for it that it would rather not take more messages. */
     public abstract void setCongested(boolean congested);

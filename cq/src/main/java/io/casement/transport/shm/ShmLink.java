@@ -15,6 +15,7 @@ import io.casement.shm.ring.HeaderRingReader;
 import io.casement.shm.ring.HeaderRingWriter;
 import io.casement.shm.wait.Doorbell;
 import io.casement.transport.Link;
+import io.casement.transport.Sideband;
 import java.lang.System.Logger.Level;
 import java.lang.invoke.VarHandle;
 import java.util.function.Consumer;
@@ -95,6 +96,24 @@ final class ShmLink extends Link {
     }
 
     @Override
+    public String carrier() {
+        return "shm";
+    }
+
+    @Override
+    public @Nullable Sideband sideband() {
+        return null;
+    }
+
+    @Override
+    public void use() {}
+
+    @Override
+    public long bytesCarried() {
+        return writer.position() + reader.position();
+    }
+
+    @Override
     public int maxPayload() {
         return HeaderRingLayout.maxPayload(file.own().ringCapacity());
     }
@@ -123,6 +142,11 @@ final class ShmLink extends Link {
     public void commit(int type, long word, int length) {
         writer.commit(type, word, length);
         notifyPeer();
+    }
+
+    @Override
+    public void commitNotice(int type, long word) {
+        commit(type, word, 0);
     }
 
     @Override
@@ -199,6 +223,11 @@ final class ShmLink extends Link {
     }
 
     @Override
+    public boolean isComplete(int slot) {
+        return memory.getLongVolatile(file.own().transferState(slot)) == DONE;
+    }
+
+    @Override
     public boolean isWithdrawn(int slot) {
         return memory.getLongVolatile(file.peer().transferState(slot)) != PENDING;
     }
@@ -235,6 +264,9 @@ final class ShmLink extends Link {
     public void setQuiet(boolean quiet) {
         memory.changeBits(ownStatus, LinkLayout.QUIET, quiet ? LinkLayout.QUIET : 0);
     }
+
+    @Override
+    public void setPolled(boolean polled) {}
 
     @Override
     public void setCongested(boolean congested) {

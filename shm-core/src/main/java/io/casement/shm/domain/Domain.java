@@ -42,6 +42,15 @@ public final class Domain {
         return Path.of("/dev/shm/casement-" + Integer.toUnsignedString(Platform.userId()));
     }
 
+    /** The domains that have a folder under a root. */
+    public static List<Domain> under(Path root, boolean groupAccess) {
+        return namesIn(root).stream()
+                .filter(name -> Names.isValid(name) && Files.isDirectory(root.resolve(name), LinkOption.NOFOLLOW_LINKS))
+                .sorted()
+                .map(name -> new Domain(root, name, groupAccess))
+                .toList();
+    }
+
     public String name() {
         return name;
     }
@@ -52,6 +61,10 @@ public final class Domain {
 
     /** The names of the files that are there now. */
     public List<String> list() {
+        return namesIn(folder);
+    }
+
+    private static List<String> namesIn(Path folder) {
         try (Stream<Path> files = Files.list(folder)) {
             return files.map(file -> file.getFileName().toString()).toList();
         } catch (NoSuchFileException gone) {

@@ -89,6 +89,33 @@ public final class EndpointFile implements AutoCloseable {
         }
     }
 
+    /** False if the owner has {@code casement.shm} off. */
+    public boolean sharesMemory() {
+        return memory.getLong(EndpointLayout.FABRIC_ONLY) == 0;
+    }
+
+    /** Whether a link between the two is a file. One from an endpoint to itself always is. */
+    public boolean sharesMemoryWith(EndpointFile other) {
+        return (sharesMemory() && other.sharesMemory()) || incarnation == other.incarnation;
+    }
+
+    /** For the owner, once. */
+    public void publishCard(byte[] card) {
+        memory.putBytes(EndpointLayout.CARD, card, 0, card.length);
+        memory.putLongRelease(EndpointLayout.CARD_LENGTH, card.length);
+    }
+
+    /** Null until the owner has published one. */
+    public byte @Nullable [] card() {
+        long length = memory.getLongVolatile(EndpointLayout.CARD_LENGTH);
+        if (length < 0 || length > EndpointLayout.BYTES - EndpointLayout.CARD) {
+            throw new CorruptFileException(memory, "it gives a card of " + length + " bytes");
+        }
+        byte[] card = new byte[(int) length];
+        memory.getBytes(EndpointLayout.CARD, card, 0, card.length);
+        return length == 0 ? null : card;
+    }
+
     /** Wakes the owner's background thread. */
     public void knock() {
         memory.getAndAddInt(EndpointLayout.KNOCKS, 1);

@@ -14,11 +14,14 @@ import io.casement.shm.os.VirtualMemory;
  * 32      8      capacity of the header rings that it writes         owner    before publishing
  * 40      8      bytes that it will queue for each sender            owner    before publishing
  * 48      8      address of its incarnation in its private memory    owner    before publishing
+ * 56      8      1 if it uses the fabric in place of shared memory   owner    before publishing
+ * 64      8      length of its card, once it listens for that reason owner    release
  * 128     8      doorbell bits                                       anyone   atomic
  * 136     4      futex: 1 while the owner sleeps                     anyone   atomic
  * 256     4      futex: counts calls for its background thread       anyone   atomic
  * 264     8      counts the links made to it, to order them          anyone   atomic
  * 272     8      1 once the owner has begun to close                 owner    atomic
+ * 1024    3072   its card: how to reach it, and its secret           owner    before the length
  * </pre>
  */
 final class EndpointLayout {
@@ -30,11 +33,14 @@ final class EndpointLayout {
     static final int RING_CAPACITY = 32;
     static final int QUEUE_LIMIT = 40;
     static final int TOKEN_ADDRESS = 48;
+    static final int FABRIC_ONLY = 56;
+    static final int CARD_LENGTH = 64;
     static final int DOORBELL = 128;
     static final int SLEEPING = 136;
     static final int KNOCKS = 256;
     static final int TICKETS = 264;
     static final int CLOSING = 272;
+    static final int CARD = 1024;
 
     private EndpointLayout() {}
 }

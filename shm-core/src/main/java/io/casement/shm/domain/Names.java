@@ -50,8 +50,8 @@ public final class Names {
         memory.putBytes(offset, Arrays.copyOf(name.getBytes(US_ASCII), MAX_LENGTH), 0, MAX_LENGTH);
     }
 
-    private static boolean isValid(String name) {
-        return VALID.matcher(name).matches() && !name.contains("..");
+    public static boolean isValid(String name) {
+        return name.length() <= MAX_LENGTH && VALID.matcher(name).matches() && !name.contains("..");
     }
 
     private static String quote(String text) {

@@ -26,6 +26,9 @@ public final class Residence implements AutoCloseable {
     private final EndpointFile file;
     private final MemorySegment token;
 
+    /** What an endpoint tells those who would link to it. */
+    public record Terms(int ringCapacity, long queueLimit, boolean sharesMemory) {}
+
     private Residence(Domain domain, OpenFile holder, EndpointFile file, MemorySegment token) {
         this.domain = domain;
         this.holder = holder;
@@ -34,12 +37,12 @@ public final class Residence implements AutoCloseable {
     }
 
     /** Takes a name, from a dead holder if need be, and clears away what the dead have left in the domain. */
-    public static Residence take(Domain domain, String name, int ringCapacity, long queueLimit) {
+    public static Residence take(Domain domain, String name, Terms terms) {
         Names.requireValid("endpoint", name);
         long deadline = Deadline.afterNanos(PATIENCE_NANOS);
         while (true) {
             try {
-                Residence residence = tryTake(domain, name, ringCapacity, queueLimit);
+                Residence residence = tryTake(domain, name, terms);
                 if (residence != null) {
                     return residence;
                 }
@@ -76,7 +79,7 @@ public final class Residence implements AutoCloseable {
         domain.removeIfEmpty();
     }
 
-    private static @Nullable Residence tryTake(Domain domain, String name, int ringCapacity, long queueLimit) {
+    private static @Nullable Residence tryTake(Domain domain, String name, Terms terms) {
         domain.prepare();
         Sweeper.sweep(domain);
         long incarnation = new SecureRandom().nextLong(1, Long.MAX_VALUE);
@@ -87,8 +90,9 @@ public final class Residence implements AutoCloseable {
                 Mapping memory = draft.memory()) {
             memory.putLong(EndpointLayout.INCARNATION, incarnation);
             memory.putLong(EndpointLayout.PID, ProcessHandle.current().pid());
-            memory.putLong(EndpointLayout.RING_CAPACITY, ringCapacity);
-            memory.putLong(EndpointLayout.QUEUE_LIMIT, queueLimit);
+            memory.putLong(EndpointLayout.RING_CAPACITY, terms.ringCapacity);
+            memory.putLong(EndpointLayout.QUEUE_LIMIT, terms.queueLimit);
+            memory.putLong(EndpointLayout.FABRIC_ONLY, terms.sharesMemory ? 0 : 1);
             memory.putLong(EndpointLayout.TOKEN_ADDRESS, token.address());
             if (!draft.publish()) {
                 refuseIfAlive(domain, name);

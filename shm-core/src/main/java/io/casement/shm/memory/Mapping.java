@@ -13,6 +13,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +70,13 @@ public final class Mapping implements AutoCloseable {
             current = createViews();
         }
         return (writable ? current.writable : current.readOnly).asSlice(offset, size);
+    }
+
+    /** All of this memory, for a channel. After closing it reads zeros, and does not throw. */
+    public ByteBuffer byteBuffer() {
+        return MemorySegment.ofAddress(address)
+                .reinterpret(length, Arena.ofAuto(), _ -> Reference.reachabilityFence(this))
+                .asByteBuffer();
     }
 
     /** Takes now the page faults that the first use of each page would. */

@@ -48,7 +48,7 @@ public final class HeaderRingLayout {
         return capacity / 8 + LINE - PAYLOAD_OFFSET;
     }
 
-    static int recordLength(int payloadLength) {
+    public static int recordLength(int payloadLength) {
         return (PAYLOAD_OFFSET + payloadLength + LINE - 1) & -LINE;
     }
 

@@ -71,6 +71,16 @@ public final class HeaderRingReader {
         return frame;
     }
 
+    /** The bytes that the record from {@link #peek} takes in the ring. */
+    public int recordLength() {
+        return recordLength;
+    }
+
+    /** The bytes of every record so far. */
+    public long position() {
+        return head;
+    }
+
     /** Passes the record that {@link #peek} gave. */
     public void consume() {
         payload.resize(0);

@@ -103,6 +103,11 @@ public final class HeaderRingWriter {
         payload.resize(0);
     }
 
+    /** The bytes of every record so far. */
+    public long position() {
+        return tail;
+    }
+
     /** Bytes published and not yet known to be read. */
     public long unreadBytes() {
         return Math.clamp(tail - head(), 0, capacity);

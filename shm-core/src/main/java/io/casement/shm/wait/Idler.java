@@ -27,6 +27,9 @@ public final class Idler {
         /** Sleep is some way off: ask to be woken. The polling that follows covers anyone who missed the request. */
         void beforeSleep();
 
+        /** The next step is a sleep, so whatever this thread alone would have seen needs another to look at it. */
+        void onSleep();
+
         /** A sleep ran its full length: look everywhere. */
         void afterTimedWakeUp();
     }
@@ -55,7 +58,9 @@ public final class Idler {
         spins = 0;
     }
 
-    public void idle(long deadline) {
+    /** A look that {@code madeSystemCalls} took as long as many that did not, so the clock is read after each. */
+    public void idle(long deadline, boolean madeSystemCalls) {
+        spins = madeSystemCalls ? spins | (SPINS_PER_CLOCK_READ - 1) : spins;
         if (phase == SPINNING && ++spins % SPINS_PER_CLOCK_READ != 0) {
             Thread.onSpinWait();
         } else if (mayYield) {
@@ -101,6 +106,7 @@ public final class Idler {
         if (nanos <= 0) {
             return;
         }
+        sleeper.onSleep();
         if (doorbell.sleep(nanos)) {
             reset();
         } else {

@@ -1,0 +1,24 @@
+package io.casement.transport;
+
+import io.casement.Settings;
+import io.casement.shm.domain.Residence;
+import java.util.ServiceLoader;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The service through which the fabric module plugs in. */
+public interface FabricModule {
+    /** {@code readers} gives null for as long as nothing in the endpoint reads sidebands. */
+    Network open(Residence residence, Settings settings, Supplier<Sideband.@Nullable Reader> readers);
+
+    /** The launcher whose variables are in this process's environment. */
+    Launcher launcher();
+
+    /** Throws if the module is not installed, saying that {@code purpose} needs it. */
+    static FabricModule find(String purpose) {
+        return ServiceLoader.load(FabricModule.class, FabricModule.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException(
+                        purpose + " needs casement-fabric.jar. Add it to the class path or the module path"));
+    }
+}

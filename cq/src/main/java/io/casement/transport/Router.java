@@ -1,0 +1,137 @@
+package io.casement.transport;
+
+import io.casement.Fabric;
+import io.casement.Settings;
+import io.casement.shm.domain.EndpointFile;
+import io.casement.shm.domain.Residence;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses how each peer is reached: over shared memory if it is in the domain's folder, and otherwise over the fabric,
+ * which is loaded when it is first needed.
+ */
+public final class Router implements Transport {
+    private final Residence residence;
+    private final Settings settings;
+    private final Transport sharedMemory;
+    private volatile @Nullable Network network;
+    private volatile Sideband.@Nullable Reader sidebandReader;
+    private volatile @Nullable InetSocketAddress address;
+
+    public Router(Residence residence, Settings settings, Transport sharedMemory) {
+        this.residence = residence;
+        this.settings = settings;
+        this.sharedMemory = sharedMemory;
+    }
+
+    /** Does what the settings ask for, so that whatever is wrong with them shows when the endpoint opens. */
+    public void start() {
+        InetSocketAddress asked = settings.listenAddress();
+        if (!settings.sharedMemory()) {
+            listen(asked != null ? asked : new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
+            residence.file().publishCard(network().card());
+        } else if (asked != null) {
+            if (settings.secretFile() == null) {
+                throw new IllegalArgumentException("To listen on " + asked + ", set casement.secret.file to a file"
+                        + " that holds the secret which peers must prove. Anyone who has it can write this"
+                        + " endpoint's windows");
+            }
+            listen(asked);
+        } else if (settings.fabric() == Fabric.OFI || !settings.peerAddresses().isEmpty()) {
+            network();
+        }
+    }
+
+    public void listen(InetSocketAddress asked) {
+        address = network().listen(asked);
+    }
+
+    /** Null unless this endpoint listens. */
+    public @Nullable InetSocketAddress address() {
+        return address;
+    }
+
+    public synchronized Network network() {
+        Network opened = network;
+        if (opened == null) {
+            opened = FabricModule.find("Reaching other hosts").open(residence, settings, () -> sidebandReader);
+            network = opened;
+        }
+        return opened;
+    }
+
+    public void setSidebandReader(Sideband.Reader reader) {
+        sidebandReader = reader;
+    }
+
+    @Override
+    public boolean reach(String name) {
+        byte[] card;
+        try (EndpointFile other = EndpointFile.find(residence.domain(), name)) {
+            if (other == null) {
+                return reachElsewhere(name);
+            }
+            if (residence.file().sharesMemoryWith(other)) {
+                return sharedMemory.reach(name);
+            }
+            if (other.sharesMemory()) {
+                throw new IllegalStateException("Cannot connect to " + name + ": casement.shm is off here and on"
+                        + " there. Turn it off for both, or let " + name + " connect to this endpoint");
+            }
+            card = other.isClosing() ? null : other.card();
+        }
+        return card != null && network().reach(card) != null;
+    }
+
+    /** As {@link #reach(String)}, and gives the name of whoever listens there, or null. */
+    public @Nullable String reach(InetSocketAddress peerAddress) {
+        String name = network().reach(peerAddress);
+        if (name == null) {
+            return null;
+        }
+        try (EndpointFile other = EndpointFile.find(residence.domain(), name)) {
+            boolean isNeighbour = other != null && residence.file().sharesMemoryWith(other);
+            return !isNeighbour || sharedMemory.reach(name) ? name : null;
+        }
+    }
+
+    /** See {@link Network#lastObstacle}. */
+    public String lastObstacle() {
+        Network opened = network;
+        return opened == null ? "" : opened.lastObstacle();
+    }
+
+    @Override
+    public void tend() {
+        sharedMemory.tend();
+    }
+
+    @Override
+    public @Nullable Link accept() {
+        Link link = sharedMemory.accept();
+        Network opened = network;
+        return link == null && opened != null ? opened.accept() : link;
+    }
+
+    @Override
+    public void close() {
+        CloseHelper.closeAll(sharedMemory, network);
+    }
+
+    private boolean reachElsewhere(String name) {
+        Network opened = network;
+        if (opened != null && opened.hasLinkTo(name)) {
+            return true;
+        }
+        InetSocketAddress listed = settings.peerAddresses().get(name);
+        String found = listed == null ? null : reach(listed);
+        if (found != null && !found.equals(name)) {
+            throw new IllegalStateException(
+                    "casement.peers gives " + listed + " for " + name + ", but the endpoint there is " + found);
+        }
+        return found != null;
+    }
+}

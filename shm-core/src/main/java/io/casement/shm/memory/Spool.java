@@ -1,0 +1,82 @@
+package io.casement.shm.memory;
+
+import java.nio.ByteBuffer;
+
+/** A bounded queue of bytes in private memory, whose contents are always contiguous. For one thread at a time. */
+public final class Spool implements AutoCloseable {
+    private final Mapping memory;
+    private final MappedBuffer bytes;
+    private final ByteBuffer view;
+    private final int limit;
+    private int head;
+    private int tail;
+
+    public Spool(int limit) {
+        this.limit = limit;
+        // Twice the limit, so that moving the contents to the front costs a constant for each byte.
+        memory = Mapping.anonymous(2L * limit);
+        bytes = new MappedBuffer(memory, 0, 2 * limit);
+        view = memory.byteBuffer();
+    }
+
+    /** All of the memory. An index into it holds until the next call that adds. */
+    public MappedBuffer bytes() {
+        return bytes;
+    }
+
+    /** A view for the caller to move about {@link #bytes}, whose indexes are its offsets. */
+    public MappedBuffer newView() {
+        return new MappedBuffer(memory);
+    }
+
+    /** The index of the oldest byte. */
+    public int head() {
+        return head;
+    }
+
+    public int size() {
+        return tail - head;
+    }
+
+    /** Adds bytes for the caller to fill, and gives their index, or -1 if they would pass the limit. */
+    public int add(int length) {
+        if (length > limit - size()) {
+            return -1;
+        }
+        makeRoom();
+        tail += length;
+        return tail - length;
+    }
+
+    public void remove(int length) {
+        head += length;
+        if (head == tail) {
+            head = 0;
+            tail = 0;
+        }
+    }
+
+    /** The contents, for a channel to write. */
+    public ByteBuffer contents() {
+        return view.limit(tail).position(head);
+    }
+
+    /** The free space, for a channel to fill. What it fills is then passed to {@link #add}. */
+    public ByteBuffer room() {
+        makeRoom();
+        return view.limit(head + limit).position(tail);
+    }
+
+    @Override
+    public void close() {
+        memory.close();
+    }
+
+    private void makeRoom() {
+        if (head > limit) {
+            bytes.putBytes(0, bytes, head, size());
+            tail -= head;
+            head = 0;
+        }
+    }
+}
