@@ -20,6 +20,7 @@
     <module>shm-core</module>
     <module>cq</module>
     <module>window</module>
+    <module>fabric</module>
     <module>tools</module>
     <module>bench</module>
     <module>system-tests</module>
@@ -48,6 +49,11 @@
       <dependency>
         <groupId>io.casement</groupId>
         <artifactId>casement-window</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.casement</groupId>
+        <artifactId>casement-fabric</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,32 @@
+package io.casement.fabric;
+
+import io.casement.Fabric;
+import io.casement.Settings;
+import io.casement.fabric.launch.Launchers;
+import io.casement.fabric.link.Pipe;
+import io.casement.fabric.net.FabricNetwork;
+import io.casement.fabric.ofi.OfiPipes;
+import io.casement.fabric.tcp.TcpPipe;
+import io.casement.shm.domain.Residence;
+import io.casement.transport.FabricModule;
+import io.casement.transport.Launcher;
+import io.casement.transport.Network;
+import io.casement.transport.Sideband;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The service that an endpoint loads when it first needs another host or a launcher. */
+public final class FabricPlugin implements FabricModule {
+    public FabricPlugin() {}
+
+    @Override
+    public Network open(Residence residence, Settings settings, Supplier<Sideband.@Nullable Reader> readers) {
+        Pipe.Factory pipes = settings.fabric() == Fabric.OFI ? new OfiPipes(settings) : TcpPipe::new;
+        return new FabricNetwork(residence, settings, readers, pipes);
+    }
+
+    @Override
+    public Launcher launcher() {
+        return Launchers.fromEnvironment();
+    }
+}

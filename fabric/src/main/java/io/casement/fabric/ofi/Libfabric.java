@@ -1,0 +1,123 @@
+package io.casement.fabric.ofi;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import io.casement.shm.os.Foreign;
+import io.casement.shm.os.ForeignFunction;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.Objects;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** One loaded copy of libfabric. Any thread may use it. */
+public final class Libfabric {
+    private static final String DEFAULT_NAME = "libfabric.so.1";
+    private static final Map<String, Libfabric> LOADED = new HashMap<>();
+
+    private final SymbolLookup symbols;
+    private final int version;
+    private final Map<String, List<Offer>> offers = new HashMap<>();
+
+    private Libfabric(SymbolLookup symbols) {
+        this.symbols = symbols;
+        version = (int) call("fi_version");
+    }
+
+    /** From a path, or else from wherever the system finds it. Throws with the remedy if it cannot. */
+    public static synchronized Libfabric load(@Nullable Path path) {
+        String name = path == null ? DEFAULT_NAME : path.toAbsolutePath().toString();
+        Libfabric library = LOADED.computeIfAbsent(name, Libfabric::open);
+        if (library.version < Abi.API_VERSION) {
+            throw new IllegalStateException(
+                    name + " is libfabric " + library.version() + ", and 1.17 or later is needed");
+        }
+        return library;
+    }
+
+    public String version() {
+        return (version >>> Short.SIZE) + "." + (version & 0xffff);
+    }
+
+    /** What can carry links, best first, from one provider or from any. The list lives as long as the process. */
+    public synchronized List<Offer> offers(@Nullable String provider) {
+        return offers.computeIfAbsent(Objects.requireNonNullElse(provider, ""), this::findOffers);
+    }
+
+    long call(String function, long... arguments) {
+        return ForeignFunction.call(symbols.findOrThrow(function).address(), arguments);
+    }
+
+    /** Makes a call on an object, which is its first argument, and throws if that fails. */
+    int require(Abi.Call call, long object, long... rest) throws IOException {
+        long[] arguments =
+                LongStream.concat(LongStream.of(object), LongStream.of(rest)).toArray();
+        return require(call.name(), ForeignFunction.call(call.of(object), arguments));
+    }
+
+    int require(String function, long result) throws IOException {
+        if ((int) result < 0) {
+            throw new IOException(function + " failed: " + describe(-(int) result));
+        }
+        return (int) result;
+    }
+
+    String describe(int error) {
+        return Foreign.getString(call("fi_strerror", error));
+    }
+
+    private static Libfabric open(String name) {
+        // Debian's build loads PSM, which would take over the signals that the JVM lives by.
+        Foreign.setEnvironment("IPATH_NO_BACKTRACE", "1");
+        Foreign.setEnvironment("HFI_NO_BACKTRACE", "1");
+        // So would the shm provider, which EFA opens for peers on its own host unless told not to.
+        Foreign.setEnvironment("FI_EFA_ENABLE_SHM_TRANSFER", "0");
+        try {
+            return new Libfabric(Foreign.load(name));
+        } catch (IllegalArgumentException | NoSuchElementException e) {
+            throw new IllegalStateException(
+                    "Cannot load " + name + " as libfabric. Install it (on Debian, libfabric1), give its"
+                            + " path in casement.ofi.library, or set casement.fabric to tcp",
+                    e);
+        }
+    }
+
+    private List<Offer> findOffers(String provider) {
+        long hints = call("fi_dupinfo", 0);
+        Foreign.putLong(hints + Abi.INFO_CAPS, Abi.TAGGED);
+        Foreign.putLong(hints + Abi.INFO_MODE, Abi.CONTEXT | Abi.CONTEXT2 | Abi.MESSAGE_PREFIX);
+        Foreign.putInt(Foreign.getLong(hints + Abi.INFO_ENDPOINT) + Abi.ENDPOINT_TYPE, Abi.RELIABLE_DATAGRAM);
+        long domain = Foreign.getLong(hints + Abi.INFO_DOMAIN);
+        Foreign.putInt(domain + Abi.DOMAIN_THREADING, Abi.THREAD_DOMAIN);
+        Foreign.putInt(
+                domain + Abi.DOMAIN_MR_MODE,
+                Abi.MR_LOCAL | Abi.MR_VIRTUAL_ADDRESS | Abi.MR_ALLOCATED | Abi.MR_PROVIDER_KEY | Abi.MR_ENDPOINT);
+        if (!provider.isEmpty()) {
+            Foreign.putLong(
+                    Foreign.getLong(hints + Abi.INFO_FABRIC) + Abi.FABRIC_PROVIDER_NAME, Foreign.duplicate(provider));
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment first = arena.allocate(JAVA_LONG);
+            int result = (int) call("fi_getinfo", Abi.API_VERSION, 0, 0, 0, hints, first.address());
+            if (result != Abi.NO_DATA) {
+                require("fi_getinfo", result);
+            }
+            return LongStream.iterate(
+                            first.get(JAVA_LONG, 0), info -> info != 0, info -> Foreign.getLong(info + Abi.INFO_NEXT))
+                    .mapToObj(info -> new Offer(this, info))
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e.getMessage(), e);
+        } finally {
+            call("fi_freeinfo", hints);
+        }
+    }
+}

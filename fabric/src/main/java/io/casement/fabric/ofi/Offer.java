@@ -1,0 +1,122 @@
+package io.casement.fabric.ofi;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.casement.shm.os.Foreign;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One way that a provider can make an endpoint: an {@code fi_info}, which is only ever read. */
+public final class Offer {
+    /** These hook SIGSEGV, which a JVM raises in its normal course. */
+    private static final Pattern SHARED_MEMORY = Pattern.compile("(?i)(^|[^a-z0-9])(shm|sm2)($|[^a-z0-9])");
+
+    private static final int TYPE_CAPS = 2;
+    private static final int TYPE_MODE = 14;
+    private static final int TYPE_MR_MODE = 21;
+
+    final Libfabric library;
+    final long info;
+
+    Offer(Libfabric library, long info) {
+        this.library = library;
+        this.info = info;
+    }
+
+    public String provider() {
+        return Foreign.getString(Foreign.getLong(attribute(Abi.INFO_FABRIC, Abi.FABRIC_PROVIDER_NAME)));
+    }
+
+    /** The device, such as a network interface. */
+    public String domain() {
+        return Foreign.getString(Foreign.getLong(attribute(Abi.INFO_DOMAIN, Abi.DOMAIN_NAME)));
+    }
+
+    /** Why this must not be opened, or null if it may. */
+    public @Nullable String hazard() {
+        String linked = provider().contains("lnx") ? domain() + " " + System.getenv("FI_LNX_PROV_LINKS") : "";
+        if (!SHARED_MEMORY.matcher(provider() + " " + linked).find()) {
+            return null;
+        }
+        return "libfabric's shared memory takes over signals that the JVM needs"
+                + (linked.isEmpty() ? "" : ". Leave it out of FI_LNX_PROV_LINKS");
+    }
+
+    public List<String> capabilities() {
+        return flags(info + Abi.INFO_CAPS, TYPE_CAPS);
+    }
+
+    /** What the provider requires of its user. */
+    public List<String> modes() {
+        return Stream.concat(
+                        flags(info + Abi.INFO_MODE, TYPE_MODE).stream(),
+                        flags(attribute(Abi.INFO_DOMAIN, Abi.DOMAIN_MR_MODE), TYPE_MR_MODE).stream())
+                .toList();
+    }
+
+    /** The provider counts without a sign. */
+    public long maxMessageBytes() {
+        return limit(Abi.INFO_ENDPOINT, Abi.ENDPOINT_MAX_MESSAGE);
+    }
+
+    public long injectBytes() {
+        return limit(Abi.INFO_TX, Abi.TX_INJECT_SIZE);
+    }
+
+    public long sendQueueSize() {
+        return limit(Abi.INFO_TX, Abi.TX_SIZE);
+    }
+
+    public long receiveQueueSize() {
+        return limit(Abi.INFO_RX, Abi.RX_SIZE);
+    }
+
+    /** Opens an endpoint for a moment, and gives its address as text. */
+    public String sampleAddress() throws IOException {
+        try (OfiObjects objects = new OfiObjects(this, 1)) {
+            return objects.nameAsText();
+        }
+    }
+
+    /** Addresses are opaque, but one that holds these bytes is very likely on that interface. */
+    public boolean seemsToBeAt(InetAddress host) {
+        long source = Foreign.getLong(info + Abi.INFO_SOURCE);
+        byte[] bytes =
+                source == 0 ? new byte[0] : Foreign.getBytes(source, Foreign.getLong(info + Abi.INFO_SOURCE_LENGTH));
+        return new String(bytes, ISO_8859_1).contains(new String(host.getAddress(), ISO_8859_1));
+    }
+
+    /** The bytes that the provider wants before each message. */
+    int prefixBytes() {
+        boolean wanted = (Foreign.getLong(info + Abi.INFO_MODE) & Abi.MESSAGE_PREFIX) != 0;
+        return wanted ? (int) limit(Abi.INFO_ENDPOINT, Abi.ENDPOINT_PREFIX_SIZE) : 0;
+    }
+
+    boolean requires(int registrationMode) {
+        return (Foreign.getInt(attribute(Abi.INFO_DOMAIN, Abi.DOMAIN_MR_MODE)) & registrationMode) != 0;
+    }
+
+    private long attribute(int group, int field) {
+        return Foreign.getLong(info + group) + field;
+    }
+
+    private long limit(int group, int field) {
+        long value = Foreign.getLong(attribute(group, field));
+        return value < 0 ? Long.MAX_VALUE : value;
+    }
+
+    private List<String> flags(long address, int type) {
+        // The text is in a buffer that every caller shares.
+        synchronized (library) {
+            return Pattern.compile("\\w+")
+                    .matcher(Foreign.getString(library.call("fi_tostr", address, type)))
+                    .results()
+                    .map(match -> match.group())
+                    .toList();
+        }
+    }
+}

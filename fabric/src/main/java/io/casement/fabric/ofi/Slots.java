@@ -1,0 +1,65 @@
+package io.casement.fabric.ofi;
+
+import io.casement.shm.memory.Mapping;
+import io.casement.shm.os.Foreign;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.agrona.BitUtil;
+
+/**
+ * Buffers for datagrams, registered if the provider needs that. Each starts with the context that the provider may use
+ * until its operation completes, so a completion's context says which buffer it was.
+ *
+ * <pre>
+ * context (64)   the provider's prefix, if any   key (8)   sequence (4)   acknowledged (4)   the stream's bytes
+ * </pre>
+ */
+final class Slots {
+    static final int COUNT = 16;
+    static final int KEY = 0;
+    static final int SEQUENCE = 8;
+    static final int ACKNOWLEDGED = 12;
+    static final int HEADER_BYTES = 16;
+
+    private static final int CONTEXT_BYTES = 64;
+
+    final Mapping memory;
+    final ByteBuffer bytes;
+    final long descriptor;
+
+    private final long base;
+    private final int stride;
+    private final int prefixBytes;
+    private final int count;
+
+    Slots(OfiObjects objects, int count, int prefixBytes, int datagramBytes) throws IOException {
+        this.count = count;
+        this.prefixBytes = prefixBytes;
+        stride = BitUtil.align(CONTEXT_BYTES + prefixBytes + datagramBytes, CONTEXT_BYTES);
+        memory = Mapping.anonymous((long) count * stride);
+        bytes = memory.byteBuffer().order(ByteOrder.LITTLE_ENDIAN);
+        base = memory.addressOf(0, 0);
+        long registration = objects.register(base, memory.length());
+        descriptor = registration == 0 ? 0 : Foreign.getLong(registration + Abi.MR_DESCRIPTOR);
+    }
+
+    long context(int slot) {
+        return base + (long) slot * stride;
+    }
+
+    /** What to give the provider, which starts with its prefix. */
+    long buffer(int slot) {
+        return context(slot) + CONTEXT_BYTES;
+    }
+
+    /** Where the datagram starts in {@link #bytes}. */
+    int index(int slot) {
+        return slot * stride + CONTEXT_BYTES + prefixBytes;
+    }
+
+    /** The slot of a completion, or -1 if it is not one of these. */
+    int slotOf(long context) {
+        return context >= base && context < context(count) ? (int) ((context - base) / stride) : -1;
+    }
+}

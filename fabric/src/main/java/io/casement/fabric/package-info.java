@@ -1,0 +1,5 @@
+/** The way in to the fabric module. */
+@NullMarked
+package io.casement.fabric;
+
+import org.jspecify.annotations.NullMarked;
