@@ -1,7 +1,7 @@
 package io.casement.window;
 
 import io.casement.Group;
-import io.casement.window.local.LocalGroupWindow;
+import io.casement.window.endpoint.LocalGroupWindow;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

@@ -3,8 +3,8 @@ package io.casement.window;
 import io.casement.Endpoint;
 import io.casement.Peer;
 import io.casement.Reduction;
-import io.casement.window.local.LocalWindow;
-import io.casement.window.local.Windows;
+import io.casement.window.base.AbstractWindow;
+import io.casement.window.endpoint.Windows;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
@@ -24,8 +24,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Up to 255 attachments may be open at once. On the owner's host the memory lasts while anyone has the window open,
  * even if its owner dies. Once the owner's name has created another window in its place, the next flush, lock or atomic
  * throws {@link IllegalStateException}.
+ *
+ * <p>From another host, puts and accumulates are sent without waiting, and are known to have been applied only after a
+ * flush or an unlock. Every other operation takes a round trip. Once the owner is lost, each throws {@link
+ * io.casement.PeerLostException}.
  */
-public sealed interface Window extends AutoCloseable permits LocalWindow {
+public sealed interface Window extends AutoCloseable permits AbstractWindow {
     /** The bytes that a versioned record keeps before its data. They start as zeros, and are the library's. */
     int VERSION_BYTES = 16;
 
@@ -80,7 +84,12 @@ public sealed interface Window extends AutoCloseable permits LocalWindow {
 
     long size();
 
-    /** The memory itself, aligned to a page. Throws when used after the window has closed. */
+    /**
+     * The memory itself, aligned to a page. Throws when used after the window has closed.
+     *
+     * @throws UnsupportedOperationException unless the owner {@linkplain Peer#sharesMemory shares memory} with this
+     *     endpoint
+     */
     MemorySegment segment();
 
     /** Whether the window's owner lives and still has it open. Makes a system call. */
@@ -281,6 +290,12 @@ public sealed interface Window extends AutoCloseable permits LocalWindow {
      * @throws io.casement.WaitTimeoutException naming whoever is in the way
      */
     WindowLock lock(LockMode mode, Duration timeout);
+
+    /**
+     * As {@link #lock(LockMode)}, but to another host it returns at once, and the operations that follow wait there for
+     * the lock. A lock, one operation and an unlock then take a single round trip.
+     */
+    WindowLock lockLazily(LockMode mode);
 
     /** Locks if nobody is in the way, and otherwise gives null. */
     @Nullable

@@ -1,12 +1,12 @@
 package io.casement.window;
 
-import io.casement.window.local.GroupLock;
-import io.casement.window.local.TicketLock;
+import io.casement.window.base.AbstractLock;
+import io.casement.window.endpoint.GroupLock;
 
 /**
  * A hold on a window's lock. The same object serves each time that this window is locked. For its endpoint's thread.
  */
-public sealed interface WindowLock extends AutoCloseable permits TicketLock, GroupLock {
+public sealed interface WindowLock extends AutoCloseable permits AbstractLock, GroupLock {
     /**
      * Whether the last exclusive holder died, or closed the window, without unlocking, so that its changes may be half
      * made. Stays true for every holder until an exclusive one unlocks normally.

@@ -1,8 +1,9 @@
-package io.casement.window.local;
+package io.casement.window.base;
 
 import static java.util.Objects.requireNonNull;
 
 import io.casement.WaitTimeoutException;
+import io.casement.shm.memory.Word;
 import io.casement.shm.wait.Deadline;
 import io.casement.window.LockMode;
 import java.time.Duration;
@@ -15,22 +16,27 @@ import org.jspecify.annotations.Nullable;
  * <p>Closing from another thread turns the memory into private zeros, so a call that reports anything checks for that
  * afterwards as well.
  */
-final class Rules {
+public final class Rules {
     private final String title;
-    private final WindowFile file;
+    private final @Nullable Word replacedFlag;
     private final long size;
     private final boolean writable;
     /** Null unless the window is part of a group's. */
-    private Epochs.@Nullable Target epochs;
+    private @Nullable Epoch epochs;
 
     private long timeoutNanos = Deadline.NEVER;
     private volatile boolean closed;
 
-    Rules(String title, WindowFile file, boolean writable) {
-        this.title = title;
-        this.file = file;
+    /** {@code replacedFlag} is null for a window on another host, whose answers say if it has been replaced. */
+    public Rules(String owner, String name, long size, boolean writable, @Nullable Word replacedFlag) {
+        title = "window " + name + " of " + owner;
+        this.size = size;
         this.writable = writable;
-        size = file.size;
+        this.replacedFlag = replacedFlag;
+    }
+
+    public long size() {
+        return size;
     }
 
     @Override
@@ -38,49 +44,61 @@ final class Rules {
         return title;
     }
 
-    boolean isWritable() {
+    public boolean isWritable() {
         return writable;
     }
 
-    boolean isClosed() {
+    public boolean isClosed() {
         return closed;
     }
 
-    void markClosed() {
+    public void markClosed() {
         closed = true;
     }
 
-    boolean isInGroup() {
+    public boolean isInGroup() {
         return epochs != null;
     }
 
-    void joinGroup(Epochs.Target target) {
+    public void joinGroup(Epoch target) {
         epochs = target;
     }
 
-    long timeoutNanos() {
+    public long timeoutNanos() {
         return timeoutNanos;
     }
 
-    void setTimeout(Duration timeout) {
+    public void setTimeout(Duration timeout) {
         timeoutNanos = TimeUnit.NANOSECONDS.convert(timeout);
     }
 
-    void requireOpen() {
+    public void requireOpen() {
         if (closed) {
-            throw new IllegalStateException("The " + title + " has been closed");
+            throw closure();
         }
     }
 
-    void requireCurrent() {
-        if (file.isReplaced()) {
-            throw new IllegalStateException("The " + title + " has been replaced by a new one. Attach to that");
+    public IllegalStateException closure() {
+        return new IllegalStateException("The " + title + " has been closed");
+    }
+
+    public boolean isReplaced() {
+        return replacedFlag != null && replacedFlag.getAcquire() != 0;
+    }
+
+    public IllegalStateException replacement() {
+        return new IllegalStateException("The " + title + " has been replaced by a new one. Attach to that");
+    }
+
+    public void requireCurrent() {
+        if (isReplaced()) {
+            throw replacement();
         }
         requireOpen();
     }
 
     /** For a put or a get. In a group's window this may wait for the target's post. */
-    void requireAccess(long offset, long length, boolean write) {
+    public void requireAccess(long offset, long length, boolean write) {
         requireRange(offset, length);
         requireWritableIf(write);
         if (epochs != null) {
@@ -89,12 +107,12 @@ final class Rules {
     }
 
     /** For an atomic, an accumulate or a versioned record. */
-    void requireAtomic(long offset, long length, int alignment, boolean write) {
+    public void requireAtomic(long offset, long length, int alignment, boolean write) {
         requireAligned(offset, length, alignment);
         requireAccess(offset, length, write);
     }
 
-    void requireAligned(long offset, long length, int alignment) {
+    public void requireAligned(long offset, long length, int alignment) {
         requireRange(offset, length);
         if ((offset & (alignment - 1)) != 0) {
             throw new IllegalArgumentException("The offset " + offset + " in the " + title
@@ -103,7 +121,7 @@ final class Rules {
         requireCurrent();
     }
 
-    void requireLockable(LockMode mode) {
+    public void requireLockable(LockMode mode) {
         requireCurrent();
         requireWritableIf(requireNonNull(mode) == LockMode.EXCLUSIVE);
         if (epochs != null) {
@@ -111,13 +129,13 @@ final class Rules {
         }
     }
 
-    void onLockChanged(boolean held) {
+    public void onLockChanged(boolean held) {
         if (epochs != null) {
             epochs.setLocked(held);
         }
     }
 
-    WaitTimeoutException stalledBy(String origin, String activity, long bytesDone) {
+    public WaitTimeoutException stalledBy(String origin, String activity, long bytesDone) {
         return new WaitTimeoutException("Gave up on the " + title + " after "
                 + TimeUnit.NANOSECONDS.toMillis(timeoutNanos)
                 + " ms, with " + bytesDone + " bytes done: " + origin + " is alive, and was in the middle of "

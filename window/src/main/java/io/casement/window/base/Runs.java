@@ -1,16 +1,16 @@
-package io.casement.window.local;
+package io.casement.window.base;
 
 import io.casement.window.Shape;
 import java.lang.foreign.MemorySegment;
 
 /** Walks two shapes of one length in step, giving each run of bytes that is contiguous in both. Reused. */
-final class Runs {
+public final class Runs {
     /** Where the current run starts in the window's shape. */
-    long windowOffset;
+    public long windowOffset;
     /** Where it starts in the caller's. */
-    long localOffset;
+    public long localOffset;
 
-    long length;
+    public long length;
 
     private Shape inWindow = Shape.contiguous(0);
     private Shape local = inWindow;
@@ -21,7 +21,7 @@ final class Runs {
     private long left;
 
     /** Checks the shapes against each other and against the caller's memory. */
-    Runs of(Shape windowShape, Shape localShape, MemorySegment memory) {
+    public Runs of(Shape windowShape, Shape localShape, MemorySegment memory) {
         if (windowShape.length() != localShape.length()) {
             throw new IllegalArgumentException("The window's shape has " + windowShape.length()
                     + " bytes and the buffer's has " + localShape.length() + ", but they must have the same");
@@ -38,7 +38,7 @@ final class Runs {
         return this;
     }
 
-    static void requireWithin(Shape shape, MemorySegment memory) {
+    public static void requireWithin(Shape shape, MemorySegment memory) {
         if (shape.end() > memory.byteSize()) {
             throw new IndexOutOfBoundsException(
                     "A shape of " + shape + " lies outside a buffer of " + memory.byteSize());
@@ -46,7 +46,7 @@ final class Runs {
     }
 
     /** Requires every run to be whole elements, aligned in the window if the shape's own start is. */
-    void requireElements(int elementBytes) {
+    public void requireElements(int elementBytes) {
         long bits = 0;
         for (long block = 0; left > 0 && block < inWindow.blockCount(); block++) {
             bits |= inWindow.blockOffset(block) | inWindow.blockLength(block);
@@ -61,7 +61,15 @@ final class Runs {
         }
     }
 
-    boolean next() {
+    public Shape windowShape() {
+        return inWindow;
+    }
+
+    public Shape localShape() {
+        return local;
+    }
+
+    public boolean next() {
         if (left == 0) {
             return false;
         }

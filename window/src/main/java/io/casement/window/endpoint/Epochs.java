@@ -1,4 +1,4 @@
-package io.casement.window.local;
+package io.casement.window.endpoint;
 
 import io.casement.Group;
 import io.casement.PeerLostException;
@@ -6,6 +6,7 @@ import io.casement.WaitInterruptedException;
 import io.casement.WaitTimeoutException;
 import io.casement.engine.Engine;
 import io.casement.shm.wait.Deadline;
+import io.casement.window.base.Epoch;
 import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.Arrays;
@@ -16,8 +17,7 @@ import java.util.BitSet;
  * of the window's own, one for fences and one for signals, so they meet nobody else's.
  */
 final class Epochs {
-    private static final long POSTED = 1;
-    private static final long COMPLETED = 2;
+
     private static final long CLOSING = 3;
     private static final Duration FOR_EVER = Duration.ofSeconds(Long.MAX_VALUE);
     /** Bounded, so that an exception on its way out through close is not hidden behind a deadlock. */
@@ -25,6 +25,7 @@ final class Epochs {
 
     private final Group fences;
     private final Group group;
+    private final Parts parts;
     /** The targets of the open start, and those of them whose post has not come. */
     private final BitSet started = new BitSet();
 
@@ -42,15 +43,15 @@ final class Epochs {
     private Duration timeout = FOR_EVER;
 
     /** One rank's window, as a target. */
-    final class Target {
+    final class Target implements Epoch {
         private final int rank;
 
         Target(int rank) {
             this.rank = rank;
         }
 
-        /** Requires an access epoch for this target, and waits for its post if that has not come. */
-        void admit() {
+        @Override
+        public void admit() {
             if (inFence) {
                 fenceUsed = true;
             } else if (started.get(rank)) {
@@ -61,7 +62,8 @@ final class Epochs {
             }
         }
 
-        void requireLockable() {
+        @Override
+        public void requireLockable() {
             requirePassiveAllowed("lock");
             requireNot(exposed && rank == group.rank(), "lock this rank's own window", "between post and await");
             if (locked.get(rank)) {
@@ -70,13 +72,15 @@ final class Epochs {
             }
         }
 
-        void setLocked(boolean held) {
+        @Override
+        public void setLocked(boolean held) {
             locked.set(rank, held);
             inFence = false;
         }
     }
 
-    Epochs(Group fences, Group signals) {
+    Epochs(Group fences, Group signals, Parts parts) {
+        this.parts = parts;
         this.fences = fences;
         group = signals;
     }
@@ -93,7 +97,7 @@ final class Epochs {
     void fence(boolean another) {
         requireNot(inStart || exposed, "fence", "between start and complete, or post and await");
         requireNot(lockedAll || !locked.isEmpty(), "fence", "while a lock is held");
-        VarHandle.fullFence();
+        parts.flush();
         fences.barrier();
         inFence = another;
         fenceUsed = false;
@@ -108,7 +112,7 @@ final class Epochs {
         inFence = false;
         exposed = true;
         for (int origin = named.nextSetBit(0); check && origin >= 0; origin = named.nextSetBit(origin + 1)) {
-            signal(origin, POSTED);
+            signal(origin, true);
         }
     }
 
@@ -129,6 +133,7 @@ final class Epochs {
     void complete() {
         requireNot(!inStart, "complete", "without a start");
         VarHandle.fullFence();
+        parts.flushLocal();
         // First those that have posted, which must not be kept waiting for one that has not.
         for (int target = started.nextSetBit(0); target >= 0; target = started.nextSetBit(target + 1)) {
             if (!unposted.get(target)) {
@@ -147,7 +152,7 @@ final class Epochs {
         requireNot(!exposed, "await or test", "without a post");
         long deadline = Deadline.after(limit);
         for (int origin = awaited.nextSetBit(0); origin >= 0; origin = awaited.nextSetBit(origin + 1)) {
-            if (!Engine.receiveSignal(group, origin, COMPLETED, deadline)) {
+            if (!parts.awaitSignal(origin, false, deadline)) {
                 return false;
             }
             awaited.clear(origin);
@@ -189,34 +194,38 @@ final class Epochs {
         fences.close();
         long deadline = Deadline.after(timeout.equals(FOR_EVER) ? CLOSING_PATIENCE : timeout);
         boolean orderly = !inStart && !exposed && !lockedAll && locked.isEmpty() && !(inFence && fenceUsed);
-        for (int step = 0; orderly && step < 2 * group.size(); step++) {
-            try {
-                if (step < group.size()) {
-                    Engine.sendSignal(group, step, CLOSING, deadline);
-                } else {
-                    Engine.receiveSignal(group, step - group.size(), CLOSING, deadline);
-                }
-            } catch (PeerLostException | WaitInterruptedException noPoint) {
-                // Closing goes on. An interrupt's flag is still set.
-            }
+        // By doubling distances, as a barrier goes, so that closing makes no link between every pair.
+        for (int distance = 1; orderly && distance < group.size(); distance *= 2) {
+            int next = (group.rank() + distance) % group.size();
+            int previous = (group.rank() + group.size() - distance) % group.size();
+            despiteLoss(() -> Engine.sendSignal(group, next, CLOSING, deadline));
+            despiteLoss(() -> Engine.receiveSignal(group, previous, CLOSING, deadline));
         }
     }
 
-    private void signal(int rank, long tag) {
-        if (!Engine.sendSignal(group, rank, tag, Deadline.after(timeout))) {
+    private static void despiteLoss(Runnable step) {
+        try {
+            step.run();
+        } catch (PeerLostException | WaitInterruptedException noPoint) {
+            // Closing goes on. An interrupt's flag is still set.
+        }
+    }
+
+    private void signal(int rank, boolean isPost) {
+        if (!parts.signal(rank, isPost, Deadline.after(timeout))) {
             throw new WaitTimeoutException(
                     "Rank " + rank + " made no room for a signal within " + timeout.toMillis() + " ms");
         }
     }
 
     private void tellCompleted(int target) {
-        signal(target, COMPLETED);
+        signal(target, false);
         started.clear(target);
     }
 
     private void awaitPost(int target) {
         if (unposted.get(target)) {
-            if (!Engine.receiveSignal(group, target, POSTED, Deadline.after(timeout))) {
+            if (!parts.awaitSignal(target, true, Deadline.after(timeout))) {
                 throw new WaitTimeoutException("Rank " + target + " did not post within " + timeout.toMillis() + " ms");
             }
             unposted.clear(target);

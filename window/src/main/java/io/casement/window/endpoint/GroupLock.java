@@ -1,9 +1,10 @@
-package io.casement.window.local;
+package io.casement.window.endpoint;
 
 import io.casement.window.WindowLock;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
+import org.agrona.CloseHelper;
 
 /**
  * A passive epoch that is not one window's own lock: shared locks on every rank, or an assertion that none is needed.
@@ -32,8 +33,11 @@ public final class GroupLock implements WindowLock {
         requireHeld();
         held = false;
         VarHandle.fullFence();
-        onUnlock.run();
-        releaseLocks();
+        try {
+            onUnlock.run();
+        } finally {
+            releaseLocks();
+        }
     }
 
     void add(WindowLock lock) {
@@ -46,8 +50,11 @@ public final class GroupLock implements WindowLock {
     }
 
     void releaseLocks() {
-        while (!locks.isEmpty()) {
-            locks.removeLast().close();
+        // Each is closed even if another's owner has been lost.
+        try {
+            CloseHelper.closeAll(locks);
+        } finally {
+            locks.clear();
         }
     }
 

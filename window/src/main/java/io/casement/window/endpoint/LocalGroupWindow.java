@@ -1,4 +1,4 @@
-package io.casement.window.local;
+package io.casement.window.endpoint;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,6 +9,11 @@ import io.casement.shm.wait.Deadline;
 import io.casement.window.GroupWindow;
 import io.casement.window.LockMode;
 import io.casement.window.WindowLock;
+import io.casement.window.base.AbstractLock;
+import io.casement.window.base.AbstractWindow;
+import io.casement.window.base.Rules;
+import io.casement.window.local.LocalWindow;
+import io.casement.window.remote.Signals;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.SplittableRandom;
@@ -26,29 +31,31 @@ public final class LocalGroupWindow implements GroupWindow {
     /** For each rank, its size and the number in its window's name. */
     private final long[] directory;
 
-    private final Int2ObjectHashMap<LocalWindow> windows = new Int2ObjectHashMap<>();
+    private final Parts parts;
     private final Int2ObjectHashMap<GroupLock> assertedLocks = new Int2ObjectHashMap<>();
     private final LocalWindow own;
     private final GroupLock allLock;
     private boolean closed;
 
-    private LocalGroupWindow(Group fences, Group group, LocalWindow own, long[] directory) {
+    private LocalGroupWindow(Group fences, Group group, LocalWindow own, Signals signals, long[] directory) {
         this.group = group;
         this.own = own;
         this.directory = directory;
-        Epochs rankEpochs = new Epochs(fences, group);
-        epochs = rankEpochs;
-        allLock = new GroupLock(() -> rankEpochs.setLockedAll(false));
-        adopt(group.rank(), own);
+        parts = new Parts(group, signals, this::attach);
+        epochs = new Epochs(fences, group, parts);
+        allLock = new GroupLock(this::endLockAll);
+        parts.at(group.rank());
     }
 
     public static GroupWindow create(Group parent, long size) {
         Group fences = parent.duplicate();
         long number = new SplittableRandom().nextLong(Long.MAX_VALUE);
         LocalWindow own = null;
+        Signals signals = null;
         RuntimeException failure = null;
         try {
             own = Windows.of(fences.endpoint()).create(nameFor(number), size);
+            signals = Windows.of(fences.endpoint()).signalsOf(own);
         } catch (RuntimeException e) {
             failure = e;
         }
@@ -62,7 +69,8 @@ public final class LocalGroupWindow implements GroupWindow {
                             "Rank " + rank + " could not create its part of the group's window");
                 }
             }
-            return new LocalGroupWindow(fences, fences.duplicate(), requireNonNull(own), directory);
+            return new LocalGroupWindow(
+                    fences, fences.duplicate(), requireNonNull(own), requireNonNull(signals), directory);
         } catch (RuntimeException e) {
             CloseHelper.closeAll(own, fences);
             throw failure == null ? e : failure;
@@ -80,22 +88,15 @@ public final class LocalGroupWindow implements GroupWindow {
     }
 
     @Override
-    public LocalWindow at(int rank) {
+    public AbstractWindow at(int rank) {
         requireOpen();
-        LocalWindow window = windows.get(requireRank(rank));
-        if (window == null) {
-            Peer owner = group.peer(rank);
-            // It was made before this rank heard of it, so there is nothing to wait for.
-            window = Windows.of(owner).attach(owner, nameFor(directory[2 * rank + 1]), true, ATTACH_PATIENCE);
-            adopt(rank, window);
-        }
-        return window;
+        return parts.at(requireRank(rank));
     }
 
     @Override
     public void setTimeout(Duration timeout) {
         epochs.setTimeout(timeout);
-        windows.values().forEach(window -> window.setTimeout(timeout));
+        parts.attached().forEach(window -> window.setTimeout(timeout));
     }
 
     @Override
@@ -192,13 +193,14 @@ public final class LocalGroupWindow implements GroupWindow {
 
     @Override
     public void flushAll() {
-        // Every target is memory here, so one fence serves for all of them.
-        own.flush();
+        own.flushLocal();
+        parts.flush();
     }
 
     @Override
     public void flushLocalAll() {
         own.flushLocal();
+        parts.flushLocal();
     }
 
     @Override
@@ -217,7 +219,7 @@ public final class LocalGroupWindow implements GroupWindow {
                 epochs.awaitOthersClosing();
             }
         } finally {
-            windows.values().forEach(LocalWindow::release);
+            parts.attached().forEach(AbstractWindow::release);
         }
     }
 
@@ -228,7 +230,7 @@ public final class LocalGroupWindow implements GroupWindow {
         boolean all = false;
         try {
             for (int rank = 0; rank < group.size(); rank++) {
-                TicketLock lock = at(rank).lock;
+                AbstractLock lock = at(rank).ownLock();
                 long nanos = deadline == Deadline.NEVER ? deadline : deadline - Deadline.now();
                 if (insist) {
                     lock.acquire(LockMode.SHARED, nanos);
@@ -248,11 +250,24 @@ public final class LocalGroupWindow implements GroupWindow {
         return allLock.markHeld();
     }
 
-    private void adopt(int rank, LocalWindow window) {
+    private void endLockAll() {
+        epochs.setLockedAll(false);
+        parts.flush();
+    }
+
+    private AbstractWindow attach(int rank) {
+        Peer owner = group.peer(rank);
+        // It was made before this rank heard of it, so there is nothing to wait for.
+        AbstractWindow window = rank == group.rank()
+                ? own
+                : Windows.of(owner).attach(owner, nameFor(directory[2 * rank + 1]), true, ATTACH_PATIENCE);
         window.rules.joinGroup(epochs.new Target(rank));
         window.setTimeout(epochs.timeout());
-        windows.put(rank, window);
-        assertedLocks.put(rank, new GroupLock(() -> window.rules.onLockChanged(false)));
+        assertedLocks.put(rank, new GroupLock(() -> {
+            window.rules.onLockChanged(false);
+            window.flush();
+        }));
+        return window;
     }
 
     private void requireOpen() {

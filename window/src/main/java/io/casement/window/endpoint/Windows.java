@@ -1,4 +1,4 @@
-package io.casement.window.local;
+package io.casement.window.endpoint;
 
 import io.casement.Endpoint;
 import io.casement.Peer;
@@ -6,8 +6,20 @@ import io.casement.WaitTimeoutException;
 import io.casement.engine.Engine;
 import io.casement.engine.Errands;
 import io.casement.shm.domain.Names;
+import io.casement.shm.domain.Residence;
 import io.casement.shm.wait.Deadline;
+import io.casement.transport.Link;
+import io.casement.window.base.AbstractWindow;
+import io.casement.window.local.LocalWindow;
+import io.casement.window.local.WindowFile;
+import io.casement.window.remote.Application;
+import io.casement.window.remote.Exchanges;
+import io.casement.window.remote.Host;
+import io.casement.window.remote.RemoteWindow;
+import io.casement.window.remote.Signals;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.agrona.CloseHelper;
@@ -18,16 +30,26 @@ public final class Windows implements AutoCloseable {
     private static final long MAX_SIZE = 1L << 46;
 
     private final Engine engine;
+    private final String ownName;
+
     /** The background thread adds to it, and any thread removes. */
-    private final Set<LocalWindow> open = ConcurrentHashMap.newKeySet();
+    private final Set<AbstractWindow> open = ConcurrentHashMap.newKeySet();
+
+    /** By the name of each part of a group's window that this endpoint owns. */
+    private final Map<String, Signals> signals = new ConcurrentHashMap<>();
 
     private final Errands<Wanted, LocalWindow> attachments;
+    private final Map<Wanted, Application> applications = new HashMap<>();
+    private final Exchanges exchanges;
 
     private record Wanted(Peer owner, String name, boolean writable) {}
 
     private Windows(Engine engine) {
         this.engine = engine;
+        ownName = engine.residence().file().name();
         attachments = new Errands<>(engine, this::attachNow);
+        exchanges = new Exchanges(engine, this::admit);
+        engine.plugIn(exchanges, exchanges::collect);
     }
 
     public static Windows of(Endpoint endpoint) {
@@ -44,79 +66,137 @@ public final class Windows implements AutoCloseable {
             throw new IllegalArgumentException(
                     "The window " + name + " must have 0 to " + MAX_SIZE + " bytes, not " + size);
         }
-        return adopt(engine.residence().file().name(), name, WindowFile.create(engine.residence(), name, size), true);
+        return adopt(
+                WindowFile.create(engine.residence(), name, size), new LocalWindow.Role(ownName, name, true, null));
     }
 
     public @Nullable LocalWindow recover(String name) {
         requireUnused(name);
         WindowFile file = WindowFile.recover(engine.residence(), name);
-        return file == null ? null : adopt(engine.residence().file().name(), name, file, true);
+        return file == null ? null : adopt(file, new LocalWindow.Role(ownName, name, true, null));
     }
 
-    public LocalWindow attach(Peer owner, String name, boolean writable, Duration timeout) {
+    public AbstractWindow attach(Peer owner, String name, boolean writable, Duration timeout) {
         long deadline = Deadline.after(timeout);
         Wanted wanted = want(owner, name, writable);
-        while (true) {
-            LocalWindow window = attachments.await(wanted, deadline, () -> Engine.requireAlive(owner));
-            if (window == null) {
-                throw new WaitTimeoutException(owner.name() + " had no window named " + name + " within "
-                        + timeout.toMillis() + " ms. Check the name, and that it calls Window.create");
-            }
-            if (isFresh(window)) {
-                return window;
-            }
+        AbstractWindow window = owner.sharesMemory() ? awaitLocal(wanted, deadline) : awaitRemote(wanted, deadline);
+        if (window == null) {
+            throw new WaitTimeoutException(owner.name() + " had no window named " + name + " within "
+                    + timeout.toMillis() + " ms. Check the name, and that it calls Window.create");
         }
+        return window;
     }
 
-    public @Nullable LocalWindow tryAttach(Peer owner, String name, boolean writable) {
+    public @Nullable AbstractWindow tryAttach(Peer owner, String name, boolean writable) {
         Wanted wanted = want(owner, name, writable);
-        LocalWindow window = owner.isAlive() ? attachments.poll(wanted) : null;
+        if (!owner.isAlive()) {
+            return null;
+        }
+        if (!owner.sharesMemory()) {
+            return tryRemote(wanted);
+        }
+        LocalWindow window = attachments.poll(wanted);
         return window != null && isFresh(window) ? window : null;
     }
 
     @Override
     public void close() {
+        exchanges.close();
         CloseHelper.closeAll(
                 open.stream().<AutoCloseable>map(window -> window::release).toList());
     }
 
-    void forget(LocalWindow window) {
-        open.remove(window);
+    /**
+     * Where posts and completes from other hosts are counted for a window that this endpoint owns, while it is open.
+     */
+    Signals signalsOf(LocalWindow owned) {
+        return signals.computeIfAbsent(owned.name(), _ -> new Signals());
     }
 
     private Wanted want(Peer owner, String name, boolean writable) {
         attachments.discardIf(wanted -> !wanted.owner.isAlive(), LocalWindow::close);
+        applications.keySet().removeIf(wanted -> !wanted.owner.isAlive());
         return new Wanted(owner, Names.requireValid("window", name), writable);
     }
 
     private void requireUnused(String name) {
         Names.requireValid("window", name);
-        if (open.stream().anyMatch(window -> window.isOwned() && window.name().equals(name))) {
-            throw new IllegalStateException("The window name " + name + " is taken: the endpoint "
-                    + engine.residence().file().name() + " has it open. Close that window, or choose another name");
+        if (open.stream().anyMatch(window -> isOwned(window) && window.name().equals(name))) {
+            throw new IllegalStateException("The window name " + name + " is taken: the endpoint " + ownName
+                    + " has it open. Close that window, or choose another name");
         }
+    }
+
+    private @Nullable LocalWindow awaitLocal(Wanted wanted, long deadline) {
+        LocalWindow window;
+        do {
+            window = attachments.await(wanted, deadline, () -> Engine.requireAlive(wanted.owner));
+        } while (window != null && !isFresh(window));
+        return window;
     }
 
     /** An attachment can wait a long time to be collected, if the call that asked for it gave up. */
     private static boolean isFresh(LocalWindow window) {
-        boolean replaced = window.isReplaced();
+        boolean replaced = window.rules.isReplaced();
         if (replaced) {
             window.close();
         }
         return !replaced;
     }
 
-    private @Nullable LocalWindow attachNow(Wanted wanted) {
-        String owner = wanted.owner.name();
-        long incarnation = Engine.incarnationOf(wanted.owner);
-        WindowFile file = WindowFile.attach(engine.residence().domain(), owner, incarnation, wanted.name);
-        return file == null ? null : adopt(owner, wanted.name, file, wanted.writable);
+    private @Nullable AbstractWindow awaitRemote(Wanted wanted, long deadline) {
+        Application application = exchanges.apply(wanted.owner, wanted.name, wanted.writable);
+        RemoteWindow window = null;
+        try {
+            window = application.await(deadline, this::forget);
+            return window == null ? null : register(window);
+        } finally {
+            if (window == null) {
+                application.withdraw();
+            }
+        }
     }
 
-    private LocalWindow adopt(String owner, String name, WindowFile file, boolean writable) {
-        LocalWindow window = new LocalWindow(this, engine, owner, name, file, writable);
+    private @Nullable AbstractWindow tryRemote(Wanted wanted) {
+        // Out of the map while it is polled, so that one that throws is not kept.
+        Application earlier = applications.remove(wanted);
+        Application application =
+                earlier != null ? earlier : exchanges.apply(wanted.owner, wanted.name, wanted.writable);
+        RemoteWindow window = application.poll(this::forget);
+        if (window != null) {
+            return register(window);
+        }
+        applications.put(wanted, application);
+        return null;
+    }
+
+    private @Nullable LocalWindow attachNow(Wanted wanted) {
+        String owner = wanted.owner.name();
+        long incarnation = Engine.linkOf(wanted.owner).peerIncarnation();
+        WindowFile file = WindowFile.attach(engine.residence().domain(), owner, incarnation, wanted.name);
+        return file == null ? null : adopt(file, new LocalWindow.Role(owner, wanted.name, wanted.writable, null));
+    }
+
+    private Host.@Nullable Guest admit(Link principal, String name, boolean writable) {
+        Residence self = engine.residence();
+        WindowFile file = WindowFile.attach(self.domain(), ownName, self.file().incarnation(), name);
+        if (file == null) {
+            return null;
+        }
+        // Its exchange closes it. Its pages are not touched, since the link's reader would not be the one to gain.
+        LocalWindow window =
+                new LocalWindow(engine, file, new LocalWindow.Role(ownName, name, writable, principal), _ -> {});
+        return new Host.Guest(window, signals.getOrDefault(name, new Signals()));
+    }
+
+    private LocalWindow adopt(WindowFile file, LocalWindow.Role role) {
+        LocalWindow window = new LocalWindow(engine, file, role, this::forget);
+        window.touchPages();
+        return register(window);
+    }
+
+    private <T extends AbstractWindow> T register(T window) {
         open.add(window);
-        file.memory.touchPages();
         try {
             // Either this sees that the endpoint is closing, or the closing thread sees this window.
             engine.requireOpen();
@@ -125,5 +205,16 @@ public final class Windows implements AutoCloseable {
             window.close();
             throw closing;
         }
+    }
+
+    private void forget(AbstractWindow window) {
+        open.remove(window);
+        if (isOwned(window)) {
+            signals.remove(window.name());
+        }
+    }
+
+    private static boolean isOwned(AbstractWindow window) {
+        return window instanceof LocalWindow local && local.isOwned();
     }
 }

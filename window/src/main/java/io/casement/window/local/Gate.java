@@ -3,6 +3,7 @@ package io.casement.window.local;
 import io.casement.WaitInterruptedException;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.wait.Deadline;
+import io.casement.window.base.Rules;
 import java.util.concurrent.TimeUnit;
 
 /**

@@ -1,10 +1,6 @@
 package io.casement.window.local;
 
 import static io.casement.window.local.WindowLayout.DATA;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-import static java.util.Objects.requireNonNull;
 
 import io.casement.Peer;
 import io.casement.Reduction;
@@ -13,63 +9,59 @@ import io.casement.reduce.Arithmetic;
 import io.casement.reduce.Kernel;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Span;
-import io.casement.shm.wait.Deadline;
+import io.casement.transport.Link;
 import io.casement.window.LockMode;
 import io.casement.window.Shape;
-import io.casement.window.Window;
 import io.casement.window.WindowLock;
+import io.casement.window.base.AbstractWindow;
+import io.casement.window.base.Rules;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
-import java.time.Duration;
-import java.util.Objects;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.agrona.CloseHelper;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A window whose memory is mapped here. Each call asks the {@link Rules}, and then copies or passes the work on. */
-public final class LocalWindow implements Window {
-    final Rules rules;
-    final TicketLock lock;
-
-    private final Windows registry;
-    private final Engine engine;
-    private final String name;
+public final class LocalWindow extends AbstractWindow {
     private final WindowFile file;
     private final Mapping memory;
     private final Origins origins;
     private final Atomics atomics;
     private final Versions versions;
     private final Notifications notifications;
-
+    private final TicketLock lock;
     private final Span bytes = new Span();
-    private final Runs runs = new Runs();
 
-    LocalWindow(Windows registry, Engine engine, String owner, String name, WindowFile file, boolean writable) {
-        this.registry = registry;
-        this.engine = engine;
-        this.name = name;
+    /**
+     * What a window is opened as. {@code principal} is null, or the link to the host that this origin stands in for.
+     */
+    public record Role(
+            String owner,
+            String name,
+            boolean writable,
+            @Nullable Link principal) {}
+
+    public LocalWindow(Engine engine, WindowFile file, Role role, Consumer<AbstractWindow> onRelease) {
+        super(
+                engine,
+                role.name,
+                new Rules(role.owner, role.name, file.size, role.writable, file.replacedFlag()),
+                onRelease);
         this.file = file;
         memory = file.memory;
-        rules = new Rules("window " + name + " of " + owner, file, writable);
-        origins = new Origins(file, engine.residence());
-        Stall stall = new Stall(engine, origins, rules);
+        Link principal = role.principal;
+        origins = new Origins(
+                file,
+                engine.residence(),
+                principal == null ? engine.residence().file().name() : principal.peerName());
+        Stall stall = principal == null ? new PatientStall(engine, origins, rules) : new BriefStall();
         atomics = new Atomics(memory, file.size, new Gate(rules, memory, origins, stall));
         versions = new Versions(rules, memory, origins, stall);
         notifications = new Notifications(memory, origins, atomics, stall);
         lock = new TicketLock(rules, memory, origins, stall);
-    }
-
-    @Override
-    public String name() {
-        return name;
-    }
-
-    @Override
-    public long size() {
-        return file.size;
     }
 
     @Override
@@ -82,11 +74,6 @@ public final class LocalWindow implements Window {
     public boolean isOwnerAlive() {
         rules.requireOpen();
         return file.isHeld(WindowLayout.OWNER_SLOT);
-    }
-
-    @Override
-    public void setTimeout(Duration timeout) {
-        rules.setTimeout(timeout);
     }
 
     @Override
@@ -165,101 +152,6 @@ public final class LocalWindow implements Window {
     }
 
     @Override
-    public long getAndAccumulateLong(long offset, long operand, Reduction reduction) {
-        return getAndAccumulate(offset, JAVA_LONG, operand, reduction);
-    }
-
-    @Override
-    public int getAndAccumulateInt(long offset, int operand, Reduction reduction) {
-        return (int) getAndAccumulate(offset, JAVA_INT, operand, reduction);
-    }
-
-    @Override
-    public double getAndAccumulateDouble(long offset, double operand, Reduction reduction) {
-        long bits = Double.doubleToRawLongBits(operand);
-        return Double.longBitsToDouble(getAndAccumulate(offset, JAVA_DOUBLE, bits, reduction));
-    }
-
-    @Override
-    public long compareAndExchangeLong(long offset, long expected, long value) {
-        return compareAndExchange(offset, Long.BYTES, expected, value);
-    }
-
-    @Override
-    public int compareAndExchangeInt(long offset, int expected, int value) {
-        return (int) compareAndExchange(offset, Integer.BYTES, expected, value);
-    }
-
-    @Override
-    public short compareAndExchangeShort(long offset, short expected, short value) {
-        return (short) compareAndExchange(offset, Short.BYTES, expected, value);
-    }
-
-    @Override
-    public byte compareAndExchangeByte(long offset, byte expected, byte value) {
-        return (byte) compareAndExchange(offset, Byte.BYTES, expected, value);
-    }
-
-    @Override
-    public void accumulate(
-            long offset, MemorySegment source, long sourceOffset, long length, ValueLayout type, Reduction reduction) {
-        Kernel kernel = Kernel.of(type, reduction);
-        Objects.checkFromIndexSize(sourceOffset, length, source.byteSize());
-        kernel.requireWholeElements(length);
-        begin(offset, length, kernel, source, null);
-        atomics.accumulate(offset, kernel, source, null, sourceOffset, length);
-        confirmRead();
-    }
-
-    @Override
-    public void accumulate(
-            long offset, Shape shape, MemorySegment source, Shape sourceShape, ValueLayout type, Reduction reduction) {
-        accumulate(offset, shape, source, null, sourceShape, Kernel.of(type, reduction));
-    }
-
-    @Override
-    public void getAndAccumulate(
-            long offset, MemorySegment source, MemorySegment into, ValueLayout type, Reduction reduction) {
-        Kernel kernel = Kernel.of(type, reduction);
-        MemorySegment operands = reduction == Reduction.NO_OP ? into : source;
-        long length = into.byteSize();
-        if (operands.byteSize() != length) {
-            throw new IllegalArgumentException("The source has " + operands.byteSize()
-                    + " bytes and the result's buffer " + length + ", but they must have the same");
-        }
-        kernel.requireWholeElements(length);
-        begin(offset, length, kernel, operands, into);
-        atomics.accumulate(offset, kernel, operands, into, 0, length);
-        confirmRead();
-    }
-
-    @Override
-    public void getAndAccumulate(
-            long offset,
-            Shape shape,
-            MemorySegment source,
-            MemorySegment into,
-            Shape localShape,
-            ValueLayout type,
-            Reduction reduction) {
-        Runs.requireWithin(localShape, into);
-        accumulate(
-                offset,
-                shape,
-                reduction == Reduction.NO_OP ? into : source,
-                into,
-                localShape,
-                Kernel.of(type, reduction));
-    }
-
-    @Override
-    public long startPut(long offset, MemorySegment source) {
-        engine.requireRoomForRequest();
-        put(offset, source);
-        return engine.completedWindowRequest(source.byteSize());
-    }
-
-    @Override
     public long startGet(long offset, MemorySegment into) {
         engine.requireRoomForRequest();
         get(offset, into);
@@ -267,24 +159,10 @@ public final class LocalWindow implements Window {
     }
 
     @Override
-    public long startPut(long offset, Shape shape, MemorySegment source, Shape sourceShape) {
-        engine.requireRoomForRequest();
-        put(offset, shape, source, sourceShape);
-        return engine.completedWindowRequest(shape.length());
-    }
-
-    @Override
     public long startGet(long offset, Shape shape, MemorySegment into, Shape intoShape) {
         engine.requireRoomForRequest();
         get(offset, shape, into, intoShape);
         return engine.completedWindowRequest(shape.length());
-    }
-
-    @Override
-    public long startAccumulate(long offset, MemorySegment source, ValueLayout type, Reduction reduction) {
-        engine.requireRoomForRequest();
-        accumulate(offset, source, type, reduction);
-        return engine.completedWindowRequest(source.byteSize());
     }
 
     @Override
@@ -320,22 +198,6 @@ public final class LocalWindow implements Window {
     }
 
     @Override
-    public long awaitNotifications(long counterOffset, long count, Peer notifier) {
-        return awaitNotifications(counterOffset, count, requireNonNull(notifier), Deadline.NEVER);
-    }
-
-    @Override
-    public long awaitNotifications(long counterOffset, long count, Peer notifier, Duration timeout) {
-        return awaitNotifications(
-                counterOffset, count, requireNonNull(notifier), TimeUnit.NANOSECONDS.convert(timeout));
-    }
-
-    @Override
-    public long awaitNotifications(long counterOffset, long count, Duration timeout) {
-        return awaitNotifications(counterOffset, count, null, TimeUnit.NANOSECONDS.convert(timeout));
-    }
-
-    @Override
     public long putVersioned(long offset, MemorySegment source) {
         Span.requireAccess(source, false);
         rules.requireAtomic(offset, VERSION_BYTES + source.byteSize(), Long.BYTES, true);
@@ -349,92 +211,58 @@ public final class LocalWindow implements Window {
     }
 
     @Override
-    public WindowLock lock(LockMode mode) {
-        return lock.acquire(mode, Deadline.NEVER);
+    public WindowLock lockLazily(LockMode mode) {
+        return lock(mode);
     }
 
     @Override
-    public WindowLock lock(LockMode mode, Duration timeout) {
-        return lock.acquire(mode, TimeUnit.NANOSECONDS.convert(timeout));
+    public TicketLock ownLock() {
+        return lock;
     }
 
-    @Override
-    public @Nullable WindowLock tryLock(LockMode mode) {
-        return lock.tryAcquire(mode, 0) ? lock : null;
-    }
-
-    @Override
-    public void close() {
-        if (!rules.isInGroup()) {
-            release();
-        }
-    }
-
-    @Override
-    public String toString() {
-        return rules.toString();
-    }
-
-    /** From any thread. */
-    void release() {
-        synchronized (this) {
-            if (rules.isClosed()) {
-                return;
-            }
-            rules.markClosed();
-            CloseHelper.closeAll(file, origins);
-        }
-        registry.forget(this);
-    }
-
-    boolean isOwned() {
+    public boolean isOwned() {
         return file.slot == WindowLayout.OWNER_SLOT;
     }
 
-    boolean isReplaced() {
-        return file.isReplaced();
+    public void touchPages() {
+        memory.touchPages();
     }
 
-    private long awaitNotifications(long counterOffset, long count, @Nullable Peer notifier, long timeoutNanos) {
-        rules.requireAligned(counterOffset, Long.BYTES, Long.BYTES);
-        return confirmed(notifications.await(counterOffset, count, notifier, timeoutNanos));
+    @Override
+    public void combine(
+            long offset, Kernel kernel, MemorySegment source, @Nullable MemorySegment into, long at, long length) {
+        atomics.beginAccumulate();
+        atomics.accumulate(offset, kernel, source, into, at, length);
+        confirmRead();
     }
 
-    private long getAndAccumulate(long offset, ValueLayout type, long operand, Reduction reduction) {
-        Arithmetic arithmetic = Kernel.of(type, reduction).arithmetic();
-        rules.requireAtomic(offset, arithmetic.size(), arithmetic.size(), arithmetic.writes());
-        return confirmed(atomics.getAndAccumulate(offset, arithmetic, operand));
-    }
-
-    private long compareAndExchange(long offset, int size, long expected, long value) {
-        rules.requireAtomic(offset, size, size, true);
-        return confirmed(atomics.compareAndExchange(offset, size, expected, value));
-    }
-
-    private void accumulate(
-            long offset,
-            Shape shape,
-            MemorySegment source,
-            @Nullable MemorySegment into,
-            Shape localShape,
-            Kernel kernel) {
-        runs.of(shape, localShape, source).requireElements(kernel.arithmetic().size());
-        begin(offset, shape.end(), kernel, source, into);
+    @Override
+    protected void combine(long offset, Kernel kernel, MemorySegment source, @Nullable MemorySegment into) {
+        atomics.beginAccumulate();
         while (runs.next()) {
             atomics.accumulate(offset + runs.windowOffset, kernel, source, into, runs.localOffset, runs.length);
         }
         confirmRead();
     }
 
-    /** Makes every check of an accumulate, so that none can fail once the window has begun to change. */
-    private void begin(long offset, long length, Kernel kernel, MemorySegment source, @Nullable MemorySegment into) {
-        Span.requireAccess(source, false);
-        if (into != null) {
-            Span.requireAccess(into, true);
-        }
-        rules.requireAtomic(
-                offset, length, kernel.arithmetic().size(), kernel.arithmetic().writes());
-        atomics.beginAccumulate();
+    @Override
+    protected long fetchAndCombine(long offset, Arithmetic arithmetic, long operand) {
+        return confirmed(atomics.getAndAccumulate(offset, arithmetic, operand));
+    }
+
+    @Override
+    protected long exchange(long offset, int size, long expected, long value) {
+        return confirmed(atomics.compareAndExchange(offset, size, expected, value));
+    }
+
+    @Override
+    protected long awaitCounter(long offset, long count, @Nullable Peer notifier, long timeoutNanos) {
+        return confirmed(notifications.await(offset, count, notifier, timeoutNanos));
+    }
+
+    @Override
+    protected void free() {
+        CloseHelper.closeAll(file, origins);
     }
 
     private long confirmed(long result) {

@@ -25,8 +25,8 @@ final class Origins implements AutoCloseable {
     private final Int2ObjectHashMap<EndpointFile> endpoints = new Int2ObjectHashMap<>();
     private boolean closed;
 
-    /** Moves into the file's slot, clearing whatever a dead origin left there. */
-    Origins(WindowFile file, Residence self) {
+    /** Moves into the file's slot under a name, clearing whatever a dead origin left there. */
+    Origins(WindowFile file, Residence self, String name) {
         this.file = file;
         memory = file.memory;
         domain = self.domain();
@@ -34,7 +34,7 @@ final class Origins implements AutoCloseable {
         int turns = (int) (memory.getLong(own(WindowLayout.ID)) / WindowLayout.SLOTS);
         id = (turns % (ID_MASK / WindowLayout.SLOTS) + 1) * WindowLayout.SLOTS + slot;
         memory.putLong(own(WindowLayout.INCARNATION), self.file().incarnation());
-        Names.write(memory, own(WindowLayout.NAME), self.file().name());
+        Names.write(memory, own(WindowLayout.NAME), name);
         memory.putLongRelease(own(WindowLayout.ID), id);
         memory.putLongRelease(own(WindowLayout.WAITING), 0);
         memory.putLongRelease(own(WindowLayout.FLAG), 0);

@@ -2,13 +2,11 @@ package io.casement.window.local;
 
 import io.casement.engine.Engine;
 import io.casement.shm.wait.Deadline;
+import io.casement.window.base.Rules;
 import java.util.concurrent.TimeUnit;
 
-/**
- * One wait for another origin. It spins at first, and only if that is not enough does it read the clock, run the
- * engine, and now and then suggest that the caller ask the kernel whether the other is alive.
- */
-final class Stall {
+/** The wait of the endpoint's thread. It spins at first, and only then reads the clock and runs the engine. */
+final class PatientStall implements Stall {
     private static final int SPINS = 256;
     private static final long FIRST_CHECK_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
 
@@ -25,25 +23,22 @@ final class Stall {
     private long checkInterval;
     private boolean checkDue;
 
-    Stall(Engine engine, Origins origins, Rules rules) {
+    PatientStall(Engine engine, Origins origins, Rules rules) {
         this.engine = engine;
         this.origins = origins;
         this.rules = rules;
     }
 
-    /**
-     * Starts a wait. One that is {@code wakeable} is ended by {@link Origins#wakeSleepers}, and must itself end with
-     * {@link #end}. Any other naps, for longer each time.
-     */
-    void begin(long nanos, boolean canBeWoken) {
+    @Override
+    public void begin(long nanos, boolean canBeWoken) {
         timeoutNanos = nanos;
         wakeable = canBeWoken;
         spins = nanos <= 0 ? SPINS : 0;
         checkDue = false;
     }
 
-    /** Waits a little. False once the time is up, and the caller has had a last chance to look for a death. */
-    boolean pause() {
+    @Override
+    public boolean pause() {
         if (spins < SPINS) {
             spins++;
             Thread.onSpinWait();
@@ -74,18 +69,18 @@ final class Stall {
         return true;
     }
 
-    /** Whether it is time to spend a system call on the liveness of whoever is in the way. */
-    boolean isCheckDue() {
+    @Override
+    public boolean isCheckDue() {
         return checkDue;
     }
 
-    /** Says that whoever is in the way is alive. Until then checks stay due, so that a row of the dead goes at once. */
-    void foundAlive() {
+    @Override
+    public void foundAlive() {
         checkDue = false;
     }
 
-    /** Says that whoever is in the way is moving, so that this wait does not nap. Its time limit stands. */
-    void noteProgress() {
+    @Override
+    public void noteProgress() {
         if (spins > SPINS && nextCheck != Deadline.NEVER) {
             checkInterval = FIRST_CHECK_NANOS;
             nextCheck = Math.min(nextCheck, Deadline.afterNanos(checkInterval));
@@ -93,7 +88,8 @@ final class Stall {
         }
     }
 
-    void end() {
+    @Override
+    public void end() {
         if (spins > SPINS) {
             origins.stopWaiting();
         }

@@ -1,32 +1,30 @@
 package io.casement.window.local;
 
-import io.casement.WaitTimeoutException;
 import io.casement.shm.memory.Mapping;
 import io.casement.window.LockMode;
-import io.casement.window.WindowLock;
+import io.casement.window.base.AbstractLock;
+import io.casement.window.base.Rules;
 import java.lang.invoke.VarHandle;
-import java.util.concurrent.TimeUnit;
 
 /**
  * A fair reader-writer lock that the dead cannot jam. An origin draws a ticket, writes it in its own slot, and waits
  * for each slot that shows an earlier ticket in conflict with it. No one serves the next ticket, so one that is never
  * used harms nobody, and all that a dead origin leaves is its slot, which its waiters clear.
  */
-public final class TicketLock implements WindowLock {
+public final class TicketLock extends AbstractLock {
     private static final long EXCLUSIVE = 1;
 
-    private final Rules rules;
     private final Mapping memory;
     private final Origins origins;
     private final Stall stall;
     private final long state;
-    private boolean held;
+    private long ticket;
     private boolean exclusive;
     private boolean holderDied;
     private int blocker;
 
     TicketLock(Rules rules, Mapping memory, Origins origins, Stall stall) {
-        this.rules = rules;
+        super(rules);
         this.memory = memory;
         this.origins = origins;
         this.stall = stall;
@@ -42,8 +40,7 @@ public final class TicketLock implements WindowLock {
     @Override
     public void close() {
         requireHeld();
-        held = false;
-        rules.onLockChanged(false);
+        setHeld(false);
         if (exclusive) {
             memory.putLongRelease(WindowLayout.UNFINISHED, 0);
         }
@@ -51,28 +48,73 @@ public final class TicketLock implements WindowLock {
         rules.requireCurrent();
     }
 
-    TicketLock acquire(LockMode mode, long timeoutNanos) {
-        if (!tryAcquire(mode, timeoutNanos)) {
-            throw new WaitTimeoutException("Could not lock the " + rules + " within "
-                    + TimeUnit.NANOSECONDS.toMillis(Math.max(timeoutNanos, 0)) + " ms: it is held by "
-                    + origins.nameOf(blocker) + ", which is alive");
+    @Override
+    public boolean tryAcquire(LockMode mode, long timeoutNanos) {
+        draw(mode);
+        if (!isFirst() && !awaitTurn(timeoutNanos)) {
+            return false;
         }
-        return this;
+        enter();
+        return true;
     }
 
-    boolean tryAcquire(LockMode mode, long timeoutNanos) {
-        rules.requireLockable(mode);
-        if (held) {
-            throw new IllegalStateException("The " + rules + " is already locked here, and locks do not nest");
+    @Override
+    public String obstacle() {
+        return "it is held by " + origins.nameOf(blocker) + ", which is alive";
+    }
+
+    /** Joins the queue, for an origin that cannot wait. It goes on to call {@link #tryEnter} until it gives up. */
+    public void join(LockMode mode) {
+        draw(mode);
+        if (!isFirst()) {
+            wakeThoseWhoSawTheDraw();
         }
+    }
+
+    public boolean tryEnter() {
+        if (rules.isReplaced()) {
+            leave();
+            throw rules.replacement();
+        }
+        for (int other = origins.count() - 1; other >= 0; other--) {
+            long seen = stateOf(other);
+            if (blocks(seen, ticket) && (origins.isOccupied(other) || !clear(other, seen))) {
+                blocker = other;
+                return false;
+            }
+        }
+        enter();
+        return true;
+    }
+
+    public void giveUp() {
+        blocker = earliestBlocker(blocker);
+        leave();
+    }
+
+    /**
+     * Lets go of a lock that was granted too late to be used, as if it never had been. Does nothing if none is held.
+     */
+    public void undo() {
+        if (isHeld()) {
+            setHeld(false);
+            if (exclusive && !holderDied) {
+                memory.putLongRelease(WindowLayout.UNFINISHED, 0);
+            }
+            leave();
+        }
+    }
+
+    private void draw(LockMode mode) {
+        requireLockable(mode);
         exclusive = mode == LockMode.EXCLUSIVE;
         // The draw is a full fence, so whoever draws later sees at least that this origin is drawing.
         memory.putLongRelease(state, -((long) origins.id << 1 | (exclusive ? EXCLUSIVE : 0)));
-        long ticket = (memory.getAndAddLong(WindowLayout.NEXT_TICKET, 1) + 1) << 1 | (exclusive ? EXCLUSIVE : 0);
+        ticket = (memory.getAndAddLong(WindowLayout.NEXT_TICKET, 1) + 1) << 1 | (exclusive ? EXCLUSIVE : 0);
         memory.putLongRelease(state, ticket);
-        if (!isFirst(ticket) && !awaitTurn(ticket, timeoutNanos)) {
-            return false;
-        }
+    }
+
+    private void enter() {
         holderDied = memory.getLongVolatile(WindowLayout.UNFINISHED) != 0;
         if (exclusive) {
             memory.putLong(WindowLayout.UNFINISHED, 1);
@@ -80,12 +122,10 @@ public final class TicketLock implements WindowLock {
             VarHandle.storeStoreFence();
         }
         rules.requireOpen();
-        held = true;
-        rules.onLockChanged(true);
-        return true;
+        setHeld(true);
     }
 
-    private boolean isFirst(long ticket) {
+    private boolean isFirst() {
         for (int other = origins.count() - 1; other >= 0; other--) {
             if (blocks(stateOf(other), ticket)) {
                 return false;
@@ -94,16 +134,20 @@ public final class TicketLock implements WindowLock {
         return true;
     }
 
-    private boolean awaitTurn(long ticket, long timeoutNanos) {
+    // Whoever drew while this origin was drawing may be asleep, waiting to see its ticket.
+    private void wakeThoseWhoSawTheDraw() {
+        VarHandle.fullFence();
+        origins.wakeSleepers();
+    }
+
+    private boolean awaitTurn(long timeoutNanos) {
         boolean first = false;
         stall.begin(timeoutNanos, true);
         try {
-            // Whoever drew while this origin was drawing may be asleep, waiting to see its ticket.
-            VarHandle.fullFence();
-            origins.wakeSleepers();
+            wakeThoseWhoSawTheDraw();
             for (int other = origins.count() - 1; other >= 0; other--) {
-                if (!awaitSlot(other, ticket)) {
-                    blocker = earliestBlocker(ticket, other);
+                if (!awaitSlot(other)) {
+                    blocker = earliestBlocker(other);
                     return false;
                 }
             }
@@ -117,10 +161,10 @@ public final class TicketLock implements WindowLock {
         }
     }
 
-    private boolean awaitSlot(int other, long ticket) {
+    private boolean awaitSlot(int other) {
         for (long seen = stateOf(other); blocks(seen, ticket); seen = stateOf(other)) {
             if (stall.isCheckDue() && !origins.isOccupied(other)) {
-                memory.compareAndExchangeLong(WindowLayout.field(other, WindowLayout.LOCK), seen, 0);
+                clear(other, seen);
             } else {
                 stall.foundAlive();
                 if (!stall.pause()) {
@@ -131,8 +175,13 @@ public final class TicketLock implements WindowLock {
         return true;
     }
 
+    /** Frees the place of an origin that has died. False if its slot no longer says what was seen. */
+    private boolean clear(int other, long seen) {
+        return memory.compareAndExchangeLong(WindowLayout.field(other, WindowLayout.LOCK), seen, 0) == seen;
+    }
+
     /** The live origin with the earliest ticket, which is a holder and not just another waiter. */
-    private int earliestBlocker(long ticket, int fallback) {
+    private int earliestBlocker(int fallback) {
         int earliest = fallback;
         long lowest = ticket;
         for (int other = origins.count() - 1; other >= 0; other--) {
@@ -158,12 +207,5 @@ public final class TicketLock implements WindowLock {
     private static boolean blocks(long other, long ticket) {
         // An origin that is drawing is negative, and so earlier than any ticket. Negating keeps its mode's bit.
         return other != 0 && other < ticket && ((other | ticket) & EXCLUSIVE) != 0;
-    }
-
-    private void requireHeld() {
-        rules.requireOpen();
-        if (!held) {
-            throw new IllegalStateException("The lock of the " + rules + " is not held: it has been unlocked");
-        }
     }
 }

@@ -5,6 +5,7 @@ import static io.casement.window.local.WindowLayout.DATA;
 import io.casement.shm.memory.Mapping;
 import io.casement.window.TornWriteException;
 import io.casement.window.Window;
+import io.casement.window.base.Rules;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 

@@ -8,6 +8,7 @@ import io.casement.shm.domain.HeldFiles;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.memory.Word;
 import io.casement.shm.os.OpenFile;
 import io.casement.shm.wait.Deadline;
 import java.lang.System.Logger.Level;
@@ -18,7 +19,7 @@ import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** One origin's hold on a window's file: its mapping and its slot. Any thread may close it. */
-final class WindowFile implements AutoCloseable {
+public final class WindowFile implements AutoCloseable {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
     private static final long RETRY_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
 
@@ -42,7 +43,7 @@ final class WindowFile implements AutoCloseable {
         this.probe = probe;
     }
 
-    static WindowFile create(Residence owner, String name, long size) {
+    public static WindowFile create(Residence owner, String name, long size) {
         Domain domain = owner.domain();
         long incarnation = owner.file().incarnation();
         String fileName = WindowLayout.fileName(owner.file().name(), name);
@@ -64,7 +65,7 @@ final class WindowFile implements AutoCloseable {
     }
 
     /** Gives null unless that life of the owner has such a window open. */
-    static @Nullable WindowFile attach(Domain domain, String owner, long incarnation, String name) {
+    public static @Nullable WindowFile attach(Domain domain, String owner, long incarnation, String name) {
         return join(domain.resolve(WindowLayout.fileName(owner, name)), (memory, holder, probe) -> {
             if (memory.getLongVolatile(WindowLayout.OWNER) != incarnation || !isOwned(probe)) {
                 return -1;
@@ -76,7 +77,7 @@ final class WindowFile implements AutoCloseable {
     }
 
     /** Becomes the owner of whatever window has this name, or gives null if there is none. */
-    static @Nullable WindowFile recover(Residence owner, String name) {
+    public static @Nullable WindowFile recover(Residence owner, String name) {
         Path path = owner.domain().resolve(WindowLayout.fileName(owner.file().name(), name));
         long deadline = Deadline.afterNanos(PATIENCE_NANOS);
         while (true) {
@@ -107,7 +108,11 @@ final class WindowFile implements AutoCloseable {
         return HeldFiles.isHeldBy(probe, otherSlot);
     }
 
-    boolean isReplaced() {
+    Word replacedFlag() {
+        return new Word(memory, WindowLayout.REPLACED);
+    }
+
+    private boolean isReplaced() {
         return memory.getLongVolatile(WindowLayout.REPLACED) != 0;
     }
 

@@ -1,0 +1,201 @@
+package io.casement.window.remote;
+
+import io.casement.WaitTimeoutException;
+import io.casement.reduce.Arithmetic;
+import io.casement.reduce.Kernel;
+import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.memory.Mapping;
+import io.casement.shm.wait.Deadline;
+import io.casement.window.LockMode;
+import io.casement.window.TornWriteException;
+import io.casement.window.local.LocalWindow;
+import io.casement.window.local.TicketLock;
+import java.lang.foreign.MemorySegment;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Applies one request from another host to a window, as an origin with a slot of its own there. So one lock and one
+ * gate serve everyone, and when the link ends, closing the window frees whatever that host held. It never waits.
+ */
+final class Deputy implements AutoCloseable {
+    /** What the last request that was applied is answered with. */
+    final MappedBuffer answer;
+
+    private final LocalWindow window;
+    private final TicketLock lock;
+    private final MappedBuffer request;
+    private final Extents extents;
+
+    /** The answer, and after it the operands of an accumulate. */
+    private final Mapping memory = Mapping.anonymous(Header.BYTES + 2L * Header.MAX_DATA);
+
+    private final MappedBuffer operandBuffer;
+    private final MemorySegment operands;
+    private final MemorySegment results;
+    private @Nullable Mapping staging;
+    private long lockDeadline;
+
+    Deputy(LocalWindow window, MappedBuffer request) {
+        this.window = window;
+        this.request = request;
+        lock = window.ownLock();
+        extents = new Extents(request);
+        answer = new MappedBuffer(memory, 0, Header.BYTES + Header.MAX_DATA);
+        operandBuffer = new MappedBuffer(memory, answer.capacity(), Header.MAX_DATA);
+        MemorySegment all = MemorySegment.ofBuffer(memory.byteBuffer());
+        results = all.asSlice(Header.BYTES, Header.MAX_DATA);
+        operands = all.asSlice(answer.capacity());
+    }
+
+    /**
+     * False if another origin is in the way, and this must be called again with {@code resuming} set. Throws if the
+     * request makes no sense.
+     */
+    boolean apply(int kind, boolean resuming, boolean isCancelled) {
+        Header.write(answer, Header.ANSWER, Header.OK, 0, 0, 0);
+        try {
+            if ((request.getByte(Header.FLAGS) & Header.PASSIVE) != 0 && !lock.isHeld()) {
+                // Only a replacement refuses a lock that was asked for without a time limit.
+                throw window.rules.replacement();
+            }
+            if (kind == Header.LOCK) {
+                return tryLock(resuming, isCancelled);
+            }
+            answer.putLong(Header.OPERAND, perform(kind, resuming));
+        } catch (WaitTimeoutException anotherOriginIsInTheWay) {
+            return false;
+        } catch (TornWriteException e) {
+            refuse(Header.TORN, String.valueOf(e.getMessage()));
+        } catch (IllegalStateException e) {
+            if (!window.rules.isReplaced()) {
+                throw e;
+            }
+            refuse(Header.REPLACED, "");
+        }
+        return true;
+    }
+
+    @Override
+    public void close() {
+        CloseHelper.closeAll(window, memory, staging);
+    }
+
+    private long perform(int kind, boolean resuming) {
+        long offset = request.getLong(Header.OFFSET);
+        long length = request.getLong(Header.LENGTH);
+        long operand = request.getLong(Header.OPERAND);
+        return switch (kind) {
+            case Header.FETCH_AND_OP ->
+                window.getAndAccumulate(offset, Header.typeOf(request), operand, Header.reductionOf(request));
+            case Header.COMPARE_AND_SWAP ->
+                window.compareAndExchange(offset, (int) Header.typeOf(request).byteSize(), length, operand);
+            case Header.PUT_VERSIONED -> window.putVersioned(offset, staging().segment(0, length, true));
+            case Header.GET_VERSIONED -> window.getVersioned(offset, staging().segment(0, length, true));
+            case Header.IS_OWNED -> window.isOwnerAlive() ? 1 : 0;
+            default -> {
+                performWithoutValue(kind, offset, resuming);
+                yield 0;
+            }
+        };
+    }
+
+    private void performWithoutValue(int kind, long offset, boolean resuming) {
+        switch (kind) {
+            case Header.PUT -> put();
+            case Header.GET -> get();
+            case Header.ACCUMULATE, Header.GET_ACCUMULATE -> accumulate(kind == Header.GET_ACCUMULATE, resuming);
+            case Header.NOTIFY -> window.putAndNotify(0, MemorySegment.NULL, offset);
+            case Header.FLUSH, Header.POST, Header.COMPLETE -> window.flush();
+            case Header.UNLOCK -> lock.close();
+            case Header.CANCEL -> lock.undo();
+            default -> throw new IllegalArgumentException("there is no request of kind " + kind);
+        }
+    }
+
+    // A word is copied as one, so that it is never seen in part.
+    private void put() {
+        extents.begin(true);
+        while (extents.next()) {
+            int at = extents.dataIndex();
+            if (isStaged()) {
+                stagedRun().putBytes(0, request, at, extents.length);
+            } else if (extents.length == Long.BYTES) {
+                window.putLong(extents.offset, request.getLong(at));
+            } else if (extents.length == Integer.BYTES) {
+                window.putInt(extents.offset, request.getInt(at));
+            } else {
+                window.put(extents.offset, request, at, extents.length);
+            }
+        }
+    }
+
+    private void get() {
+        extents.begin(false);
+        while (extents.next()) {
+            int at = Header.BYTES + extents.done;
+            if (isStaged()) {
+                answer.putBytes(at, stagedRun(), 0, extents.length);
+            } else if (extents.length == Long.BYTES) {
+                answer.putLong(at, window.getLong(extents.offset));
+            } else if (extents.length == Integer.BYTES) {
+                answer.putInt(at, window.getInt(extents.offset));
+            } else {
+                window.get(extents.offset, answer, at, extents.length);
+            }
+        }
+        answer.putInt(Header.PAYLOAD_LENGTH, extents.total());
+    }
+
+    /** A run enters the gate once, so one that could not is untouched, and is where the next call goes on. */
+    private void accumulate(boolean fetches, boolean resuming) {
+        Kernel kernel = Kernel.of(Header.typeOf(request), Header.reductionOf(request));
+        Arithmetic arithmetic = kernel.arithmetic();
+        if (!resuming) {
+            extents.begin(arithmetic.writes());
+            operandBuffer.putBytes(0, request, extents.dataIndex(), arithmetic.writes() ? extents.total() : 0);
+        }
+        for (boolean hasRun = resuming || extents.next(); hasRun; hasRun = extents.next()) {
+            kernel.requireWholeElements(extents.length);
+            window.rules.requireAtomic(extents.offset, extents.length, arithmetic.size(), arithmetic.writes());
+            window.combine(extents.offset, kernel, operands, fetches ? results : null, extents.done, extents.length);
+        }
+        answer.putInt(Header.PAYLOAD_LENGTH, extents.total());
+    }
+
+    private boolean tryLock(boolean resuming, boolean isCancelled) {
+        if (!resuming) {
+            lock.join(request.getByte(Header.MODE) == 0 ? LockMode.SHARED : LockMode.EXCLUSIVE);
+            lockDeadline = Deadline.afterNanos(Math.max(request.getLong(Header.OPERAND), 0));
+        }
+        if (lock.tryEnter()) {
+            answer.putLong(Header.OPERAND, lock.holderDied() ? 1 : 0);
+        } else if (isCancelled || Deadline.hasPassed(lockDeadline)) {
+            lock.giveUp();
+            refuse(Header.REFUSED, lock.obstacle());
+        } else {
+            return false;
+        }
+        return true;
+    }
+
+    private void refuse(int status, String text) {
+        Header.writeText(Header.write(answer, Header.ANSWER, status, 0, 0, 0), text);
+    }
+
+    private boolean isStaged() {
+        return (request.getByte(Header.FLAGS) & Header.STAGED) != 0;
+    }
+
+    private MappedBuffer stagedRun() {
+        return new MappedBuffer(staging(), extents.offset, extents.length);
+    }
+
+    /** As long as the window, and takes memory only as far as it is used. */
+    private Mapping staging() {
+        if (staging == null) {
+            staging = Mapping.anonymous(Math.max(window.size(), 1));
+        }
+        return staging;
+    }
+}
