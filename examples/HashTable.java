@@ -6,10 +6,11 @@ import io.casement.window.WindowLock;
 
 /**
  * A table of counts, spread over every rank's window. All ranks add to the same keys at once, with atomics alone: a key
- * claims its slot by compare-and-exchange. Run it with {@code casement run -n 4}.
+ * claims its slot by compare-and-exchange. Run it with {@code casement run -n 4}. An argument changes the number of
+ * keys.
  */
 public class HashTable {
-    private static final int KEYS = 20_000;
+
     private static final long EMPTY = 0;
     /** A key, then its count. */
     private static final long SLOT_BYTES = 2 * Long.BYTES;
@@ -23,24 +24,25 @@ public class HashTable {
     }
 
     public static void main(String[] args) {
+        long keys = args.length > 0 ? Long.parseLong(args[0]) : 20_000;
         try (Group world = Group.world();
-                GroupWindow window = GroupWindow.create(world, 2 * KEYS * SLOT_BYTES)) {
+                GroupWindow window = GroupWindow.create(world, 2 * keys * SLOT_BYTES)) {
             HashTable table = new HashTable(window, world.size());
             try (WindowLock epoch = window.lockAll()) {
-                for (long key = 1; key <= KEYS; key++) {
+                for (long key = 1; key <= keys; key++) {
                     table.add(key, key + world.rank());
                 }
                 window.flushAll();
                 world.barrier();
 
                 long sumOfRanks = (long) world.size() * (world.size() - 1) / 2;
-                for (long key = 1; key <= KEYS; key++) {
+                for (long key = 1; key <= keys; key++) {
                     if (table.count(key) != key * world.size() + sumOfRanks || table.count(-key) != 0) {
                         throw new IllegalStateException("The count of " + key + " is wrong");
                     }
                 }
             }
-            System.out.println("Rank " + world.rank() + " found all " + KEYS + " counts correct");
+            System.out.println("Rank " + world.rank() + " found all " + keys + " counts correct");
         }
     }
 

@@ -17,6 +17,10 @@
       <artifactId>casement-window</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.casement</groupId>
+      <artifactId>casement-fabric</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -1,6 +1,7 @@
 package io.casement.tools;
 
 import io.casement.tools.bench.BenchCommand;
+import io.casement.tools.info.InfoCommand;
 import io.casement.tools.run.RunCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -12,7 +13,8 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Casement.Version.class,
-        subcommands = {BenchCommand.class, RunCommand.class, ClasspathCommand.class, JdkCommand.class})
+        subcommands = {BenchCommand.class, RunCommand.class, InfoCommand.class, ClasspathCommand.class, JdkCommand.class
+        })
 public final class Casement {
     private Casement() {}
 

@@ -2,6 +2,7 @@ package io.casement.tools;
 
 import io.casement.Endpoint;
 import io.casement.Settings;
+import io.casement.fabric.FabricPlugin;
 import io.casement.shm.domain.Domain;
 import io.casement.shm.domain.Sweeper;
 import io.casement.shm.memory.Mapping;
@@ -26,7 +27,7 @@ public final class Jvm {
     }
 
     public static String libraryClassPath() {
-        return Stream.of(Window.class, Endpoint.class, Mapping.class, DirectBuffer.class)
+        return Stream.of(Window.class, FabricPlugin.class, Endpoint.class, Mapping.class, DirectBuffer.class)
                 .map(Jvm::locationOf)
                 .collect(Collectors.joining(File.pathSeparator));
     }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import io.casement.Settings;
+import io.casement.fabric.ofi.OfiPipes;
 import io.casement.shm.os.Cpus;
 import io.casement.tools.Jvm;
 import io.casement.tools.ProcessFamily;
@@ -15,11 +16,14 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -47,11 +51,17 @@ public final class BenchCommand implements Callable<Integer> {
                     "Run every case, in about a minute: large messages, groups, each window operation, and scaling.")
     private boolean all;
 
+    @Option(
+            names = "--fabric",
+            description = "Measure the transports between hosts, over loopback, each beside its bare form.")
+    private boolean fabric;
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         Settings settings = Settings.defaults();
         long free = freeBytes(settings.directory().toAbsolutePath());
-        Map<Boolean, List<Case>> fitting = Cases.select(only.isEmpty() && !all ? Cases.HEADLINE : only).stream()
+        Map<Boolean, List<Case>> fitting = chosen().stream()
+                .filter(each -> !each.id().equals(FabricCases.OFI) || hasOfi(settings))
                 .collect(Collectors.partitioningBy(each -> each.sharedBytes() <= free));
         List<Case> cases = requireNonNull(fitting.get(true));
         List<String> skipped =
@@ -72,6 +82,26 @@ public final class BenchCommand implements Callable<Integer> {
         Report report = new Report(Runtime.version().toString(), settings.waitMode(), cpus, results, skipped);
         System.out.println(json ? new GsonBuilder().setPrettyPrinting().create().toJson(report) : Table.of(report));
         return 0;
+    }
+
+    private List<Case> chosen() {
+        Set<Case> cases = new HashSet<>(all ? Cases.select(only) : List.of());
+        List<String> prefixes = Stream.concat(only.stream(), fabric ? Cases.FABRIC.stream() : Stream.of())
+                .toList();
+        if (!all || !prefixes.isEmpty()) {
+            cases.addAll(Cases.select(prefixes.isEmpty() ? Cases.HEADLINE : prefixes));
+        }
+        return Cases.all().stream().filter(cases::contains).toList();
+    }
+
+    private static boolean hasOfi(Settings settings) {
+        try {
+            new OfiPipes(settings).close();
+            return true;
+        } catch (IllegalStateException e) {
+            System.err.println("casement: leaving out " + FabricCases.OFI + ". " + e.getMessage());
+            return false;
+        }
     }
 
     private static long freeBytes(Path folder) {

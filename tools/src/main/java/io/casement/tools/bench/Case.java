@@ -1,6 +1,7 @@
 package io.casement.tools.bench;
 
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.function.Function;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +45,11 @@ record Case(
         /** Counts are multiples of this. */
         default long granularity() {
             return 1;
+        }
+
+        /** The time of one operation in the last run, from a baseline that is another program and times itself. */
+        default OptionalDouble ownNanos() {
+            return OptionalDouble.empty();
         }
 
         @Override

@@ -9,6 +9,9 @@ final class Cases {
     static final List<String> HEADLINE =
             List.of("round-trip", "rate", "window.put", "window.get-flush", "window.fetch-add");
 
+    /** First a round trip on one host, in a JVM that has not yet loaded the fabric. */
+    static final List<String> FABRIC = List.of("round-trip.tagged", FabricCases.PREFIX);
+
     private Cases() {}
 
     static List<Case> all() {
@@ -19,12 +22,15 @@ final class Cases {
                         LargeCases.ALL,
                         GroupCases.ALL,
                         EpochCases.ALL,
-                        ScaleCases.ALL)
+                        ScaleCases.ALL,
+                        FabricCases.ALL)
                 .flatMap(List::stream)
                 .toList();
     }
 
-    /** The floor, and the cases whose ids start with one of the prefixes; or all of them if there is none. */
+    /**
+     * The floor, and the cases whose ids start with one of the prefixes; or if there is none, all that need no socket.
+     */
     static List<Case> select(List<String> prefixes) {
         List<String> ids = all().stream().map(Case::id).toList();
         for (String prefix : prefixes) {
@@ -34,7 +40,7 @@ final class Cases {
             }
         }
         return all().stream()
-                .filter(each -> prefixes.isEmpty()
+                .filter(each -> (prefixes.isEmpty() && !each.id().startsWith(FabricCases.PREFIX))
                         || each.equals(Floor.CASE)
                         || prefixes.stream().anyMatch(each.id()::startsWith))
                 .toList();

@@ -15,6 +15,7 @@ import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import org.HdrHistogram.Histogram;
 
 /** What one process has to work with. The driver starts each round trip and does the timing. */
@@ -32,6 +33,7 @@ final class Rig implements AutoCloseable {
 
     private final MemorySegment word = Arena.ofAuto().allocate(JAVA_LONG);
     private final Thread background;
+    private final List<Integer> allCpus = Cpus.allowed();
     private long lastLap;
 
     Rig(String domain, boolean isDriver, int cpu) {
@@ -44,6 +46,16 @@ final class Rig implements AutoCloseable {
         background = made[0];
         peer = endpoint.connect(isDriver ? "follower" : "driver", PATIENCE);
         isPinned = cpu >= 0 && Cpus.confineTo(List.of(cpu));
+    }
+
+    /** Another endpoint, whose own threads are not pinned to this one's CPU. */
+    Endpoint open(String name, UnaryOperator<Settings> tuning) {
+        Settings settings = Settings.defaults()
+                .withThreadFactory(task -> Thread.ofPlatform().daemon().unstarted(() -> {
+                    Cpus.confineTo(allCpus);
+                    task.run();
+                }));
+        return Endpoint.open(endpoint.domain(), name, tuning.apply(settings));
     }
 
     /** The two processes as a group. Both call it. */

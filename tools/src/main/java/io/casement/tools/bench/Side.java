@@ -101,7 +101,8 @@ public final class Side {
     }
 
     private Result drive(Case subject, Case.Trial trial, Case.@Nullable Trial baseline) {
-        long baselineCount = baseline == null ? 0 : onBaseline(() -> warmUp(baseline));
+        long baselineCount =
+                baseline == null || baseline.ownNanos().isPresent() ? 1 : onBaseline(() -> warmUp(baseline));
         long count = warmUp(trial);
         Histogram laps = rig.laps.copy();
         laps.reset();
@@ -122,6 +123,12 @@ public final class Side {
         double baselineNanos =
                 baseline == null ? 0 : (double) onBaseline(() -> time(baseline, baselineCount)) / baselineCount;
         double baselineBytes = baseline == null ? 0 : (double) allocatedBytes / baselineCount;
+        if (baseline != null && baseline.ownNanos().isPresent()) {
+            baselineNanos = baseline.ownNanos().getAsDouble();
+            baselineBytes = 0;
+            // The case has stood idle for a second, which is not what it is meant to measure.
+            time(trial, count);
+        }
         double before = measureFloor();
         rig.laps.reset();
         long cpuBefore = rig.cpuNanos();

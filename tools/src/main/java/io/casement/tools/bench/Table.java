@@ -27,7 +27,10 @@ final class Table {
             lines.add(row(result));
             if (result.comparison() != null) {
                 Result.Comparison comparison = result.comparison();
-                lines.add(format("%-41s %9.2f x", "    against " + comparison.baseline(), comparison.ratio()));
+                lines.add(format(
+                        comparison.ratio() < 0.1 ? "%-41s %9.3f x" : "%-41s %9.2f x",
+                        "    against " + comparison.baseline(),
+                        comparison.ratio()));
             }
         }
         lines.add("");
@@ -36,11 +39,9 @@ final class Table {
         }
         lines.add("The floor can drift, so it is measured around each batch, and x floor is the batches' median.");
         lines.add("B/op is what the two threads allocate on the Java heap.");
-        int others =
-                Cases.all().size() - report.results().size() - report.skipped().size();
-        if (others > 0) {
-            lines.add(
-                    "With --all there are " + others + " more: large messages, groups, window operations and scaling.");
+        if (report.results().size() + report.skipped().size()
+                < Cases.select(List.of()).size()) {
+            lines.add("With --all there are more: large messages, groups, window operations and scaling.");
         }
         return String.join(System.lineSeparator(), lines);
     }

@@ -1,0 +1,107 @@
+package io.casement.tools.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.casement.Settings;
+import io.casement.fabric.ofi.Offer;
+import io.casement.fabric.ofi.OfiPipes;
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/** libfabric's own benchmark, in C, on the same CPUs, library and provider. It does its own timing. */
+final class FiPingPong implements Case.Trial {
+    static final String PROGRAM = "fi_pingpong";
+
+    private static final int ROUND_TRIPS = 20_000;
+    private static final int MICROSECONDS_COLUMN = 6;
+    private static final int ATTEMPTS = 50;
+
+    private final Rig rig;
+    private final Settings settings = Settings.defaults();
+    private final Offer offer;
+    private double nanos;
+
+    FiPingPong(Rig rig) {
+        this.rig = rig;
+        offer = new OfiPipes(settings).offerAt(InetAddress.getLoopbackAddress());
+    }
+
+    static boolean isInstalled() {
+        return Stream.of(System.getenv().getOrDefault("PATH", "").split(File.pathSeparator, 0))
+                .anyMatch(folder -> Files.isExecutable(Path.of(folder, PROGRAM)));
+    }
+
+    @Override
+    public void run(long count) {
+        try {
+            if (rig.isDriver) {
+                nanos = runClient((int) rig.hear());
+                rig.tell(0);
+            } else {
+                runServer();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public OptionalDouble ownNanos() {
+        return OptionalDouble.of(nanos);
+    }
+
+    private void runServer() throws IOException {
+        int port;
+        try (ServerSocket finder = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = finder.getLocalPort();
+        }
+        Process server = start("-B", String.valueOf(port));
+        try {
+            rig.tell(port);
+            rig.hear();
+        } finally {
+            server.destroyForcibly();
+        }
+    }
+
+    /** The client does not wait for its server to listen. */
+    private double runClient(int port) throws IOException {
+        String output = "";
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            Process client = start(
+                    "-P", String.valueOf(port), InetAddress.getLoopbackAddress().getHostAddress());
+            output = new String(client.getInputStream().readAllBytes(), UTF_8).strip();
+            if (client.onExit().join().exitValue() == 0) {
+                // It gives the time one way.
+                return 2000
+                        * Double.parseDouble(output.lines().toList().getLast().split("\\s+", 0)[MICROSECONDS_COLUMN]);
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20));
+        }
+        throw new IOException(PROGRAM + " failed: " + output);
+    }
+
+    private Process start(String... role) throws IOException {
+        List<String> command = new ArrayList<>(
+                List.of(PROGRAM, "-p", offer.provider(), "-d", offer.domain(), "-e", "rdm", "-m", "tagged"));
+        command.addAll(List.of("-S", String.valueOf(MessageCases.BYTES), "-I", String.valueOf(ROUND_TRIPS)));
+        command.addAll(List.of(role));
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        Path library = settings.ofiLibrary();
+        if (library != null) {
+            builder.environment().put("LD_PRELOAD", library.toAbsolutePath().toString());
+        }
+        return builder.start();
+    }
+}

@@ -1,0 +1,74 @@
+package io.casement.tools.info;
+
+import com.google.gson.GsonBuilder;
+import io.casement.Settings;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Prints a {@link Survey}. */
+@Command(name = "info", description = "Shows the transports that this host offers, and why any is unavailable.")
+public final class InfoCommand implements Runnable {
+    @Option(names = "--json", description = "Print JSON in place of the text.")
+    private boolean json;
+
+    @Override
+    public void run() {
+        Survey survey = Survey.of(Settings.defaults());
+        if (json) {
+            System.out.println(new GsonBuilder()
+                    .setPrettyPrinting()
+                    .serializeNulls()
+                    .disableHtmlEscaping()
+                    .create()
+                    .toJson(survey));
+            return;
+        }
+        Survey.SharedMemory memory = survey.sharedMemory();
+        heading(
+                "shm",
+                memory.directory() + " on " + memory.fileSystem() + ", " + (memory.freeBytes() >> 20) + " MiB free",
+                memory.unavailable());
+        heading("tcp", String.join(", ", survey.tcp().addresses()), survey.tcp().unavailable());
+        heading(
+                "ofi",
+                "libfabric " + survey.ofi().version() + ", with the best provider first",
+                survey.ofi().unavailable());
+        survey.ofi().providers().forEach(InfoCommand::print);
+    }
+
+    private static void print(Survey.Provider provider) {
+        Survey.Limits limits = provider.limits();
+        System.out.println("\n  " + provider.name());
+        if (provider.unavailable() != null) {
+            row("unavailable", provider.unavailable());
+            return;
+        }
+        row("devices", String.join(", ", provider.devices()));
+        row("address", String.valueOf(provider.address()));
+        row("capabilities", String.join(" ", provider.capabilities()).replace("FI_", ""));
+        row(
+                "requires",
+                provider.modes().isEmpty()
+                        ? "nothing"
+                        : String.join(" ", provider.modes()).replace("FI_", ""));
+        row(
+                "limits",
+                "message " + (limits.maxMessageBytes() == Long.MAX_VALUE ? "any" : limits.maxMessageBytes() + " B")
+                        + ", inject " + limits.injectBytes() + " B, send queue " + limits.sendQueue()
+                        + ", receive queue " + limits.receiveQueue());
+    }
+
+    private static void heading(String transport, String description, @Nullable String unavailable) {
+        System.out.println(
+                transport + "  " + printable(unavailable == null ? description : "unavailable: " + unavailable));
+    }
+
+    private static void row(String label, String text) {
+        System.out.printf("    %-13s %s%n", label, printable(text));
+    }
+
+    private static String printable(String text) {
+        return text.replaceAll("\\p{Cc}", "?");
+    }
+}
