@@ -142,10 +142,11 @@ class GroupTest extends Contract {
 
     @Test
     void duplicatesAndSplitsHaveTheirOwnRanksAndTags() throws Exception {
+        boolean oneHost = carrier.sharesMemory();
         Ranks.run(box, 5, group -> {
             Group twin = group.duplicate();
             Group half = group.split(group.rank() == 4 ? -1 : group.rank() % 2, -group.rank());
-            assertThat(group.splitByHost().rank()).isEqualTo(group.rank());
+            assertThat(group.splitByHost().rank()).isEqualTo(oneHost ? group.rank() : 0);
             int next = (group.rank() + 1) % 5;
             group.endpoint().connect("r" + next, PATIENCE).send(1, number(1));
             twin.peer(next).send(1, number(2));

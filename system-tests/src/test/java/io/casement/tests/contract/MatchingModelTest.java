@@ -12,12 +12,15 @@ import io.casement.Envelope;
 import io.casement.Inbox;
 import io.casement.Peer;
 import io.casement.tests.support.Carrier;
+import io.casement.tests.support.Eventually;
+import io.casement.tests.support.Installed;
 import io.casement.tests.support.Sandbox;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import net.jqwik.api.Assume;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;
@@ -37,15 +40,18 @@ class MatchingModelTest {
     private final List<Sent> unexpected = new ArrayList<>();
     private final List<Posted> posted = new ArrayList<>();
     private final List<Endpoint> senders = new ArrayList<>();
-    private final List<Inbox> sources = new ArrayList<>();
+    private final List<Peer> sources = new ArrayList<>();
+    private Sandbox box;
     private Endpoint me;
     private Random random;
 
-    @Property(seed = "6", tries = 30, shrinking = ShrinkingMode.OFF)
+    @Property(seed = "6", tries = 40, shrinking = ShrinkingMode.OFF)
     void matchesAsTheModelDoes(@ForAll long seed, @ForAll Carrier carrier) {
+        Assume.that(carrier != Carrier.OFI || Installed.hasLibfabric());
         random = new Random(seed);
         Stream.of(unexpected, posted, senders, sources).forEach(List::clear);
-        try (Sandbox box = new Sandbox(carrier)) {
+        try (Sandbox opened = new Sandbox(carrier)) {
+            box = opened;
             me = box.open("me", settings -> settings.withProgressLimit(2));
             for (int i = 0; i < 3; i++) {
                 senders.add(box.open("s" + i));
@@ -66,10 +72,11 @@ class MatchingModelTest {
         int sender = random.nextInt(3);
         long tag = random.nextInt(4) * 0x1_0000_0001L;
         int size = SIZES[random.nextInt(SIZES.length)];
-        Peer peer = senders.get(sender).tryConnect("me");
+        Peer peer = Eventually.get(() -> senders.get(sender).tryConnect("me"));
         MemorySegment bytes = pattern(id, size);
         long request = random.nextInt(5) == 0 ? peer.startSendSynchronous(tag, bytes) : peer.startSend(tag, bytes);
         Sent message = new Sent(sender, tag, id, size, request);
+        box.awaitArrival(peer);
         settle();
         Posted receive = posted.stream()
                 .filter(each -> each.accepts(message))
@@ -125,16 +132,24 @@ class MatchingModelTest {
     }
 
     private void checkMatch(Posted receive, Sent message) {
-        Completion result = me.completions().test(receive.request);
+        Completion result = resultOf(me, receive.request);
         assertThat(result.source()).isSameAs(sources.get(message.sender));
         assertThat(result.tag()).isEqualTo(message.tag);
         assertThat(result.length()).isEqualTo(message.size);
         assertPattern(receive.into, message.id, message.size);
-        assertThat(senders.get(message.sender)
-                        .completions()
-                        .test(message.request)
-                        .status())
+        assertThat(resultOf(senders.get(message.sender), message.request).status())
                 .isEqualTo(Completion.Status.OK);
+    }
+
+    /** Over shared memory a match has ended by now. Over the fabric its bytes may still be on their way. */
+    private Completion resultOf(Endpoint endpoint, long request) {
+        if (sources.getFirst().sharesMemory()) {
+            return endpoint.completions().test(request);
+        }
+        return Eventually.get(() -> {
+            settle();
+            return endpoint.completions().test(request);
+        });
     }
 
     private void settle() {

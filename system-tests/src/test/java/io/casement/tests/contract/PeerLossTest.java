@@ -21,6 +21,7 @@ import io.casement.SendStatus;
 import io.casement.SharedBuffer;
 import io.casement.tests.support.Child;
 import io.casement.tests.support.Contract;
+import io.casement.tests.support.Eventually;
 import io.casement.tests.support.Recorder;
 import io.casement.window.Window;
 import java.lang.foreign.MemorySegment;
@@ -55,6 +56,9 @@ class PeerLossTest extends Contract {
         Peer fromSteady = me.connect("steady", PATIENCE);
         Peer fromVictim = me.connect("victim", PATIENCE);
         victim.expect("claimed");
+        // Between hosts, a send that has returned may still be in its sender's process.
+        Eventually.until(
+                () -> carrier.sharesMemory() || (me.progress() >= 0 && fromVictim.receiveBacklog() == 5 * 264));
         assertThat(receiveNumber(fromSteady, 1)).isZero();
         victim.kill();
 
@@ -182,7 +186,9 @@ class PeerLossTest extends Contract {
         Endpoint client = box.open("client");
         Peer toServer = client.connect("server", PATIENCE);
         toServer.send(1, number(0));
+        box.awaitArrival(toServer);
         server.connect("client", PATIENCE).close();
+        box.awaitEnd(toServer);
 
         assertThatThrownBy(() -> toServer.send(2, number(0))).hasMessage("The peer server has closed");
         client.connect("server", PATIENCE).send(3, number(0));

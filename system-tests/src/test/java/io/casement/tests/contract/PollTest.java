@@ -43,7 +43,10 @@ class PollTest extends Contract {
                     .containsExactly("+c", "c:0", "c:1", "-c", "+c", "c:2", "c:3", "-c");
         });
         server.expect("open");
-        server.stop();
+        if (carrier.sharesMemory()) {
+            // Between hosts it takes the server's own process to accept a link.
+            server.stop();
+        }
         for (int life = 0; life < 2; life++) {
             try (Endpoint client = box.open("c")) {
                 Peer peer = client.connect("server", PATIENCE);
@@ -92,6 +95,7 @@ class PollTest extends Contract {
         for (int tag = 0; tag < 4; tag++) {
             peer.send(tag, number(0));
         }
+        box.awaitArrival(peer);
         Eventually.until(() -> !queuedFirst || me.tryProbe(3) != null);
         List<Long> tags = new ArrayList<>();
         MessageHandler handler = m -> {
@@ -150,6 +154,7 @@ class PollTest extends Contract {
         long sent = 0;
         do {
             sent = fill(fromDeaf, 1, sent);
+            box.awaitArrival(fromDeaf);
         } while (server.poll(echo) > 0);
 
         Endpoint other = box.open("other");
@@ -253,6 +258,7 @@ class PollTest extends Contract {
         };
         assertThat(me.poll(fussy, 10, PATIENCE)).isZero();
         b.send(3, number(0));
+        box.awaitArrival(b);
         assertThat(me.poll(fussy)).isOne();
 
         assertThat(deferrals).hasValue(2);
@@ -265,7 +271,9 @@ class PollTest extends Contract {
         Peer big = box.open("big").connect("me", PATIENCE);
         big.startSend(1, buffer(LARGE));
         big.send(2, number(0));
-        box.open("small").connect("me", PATIENCE).send(3, number(0));
+        Peer small = box.open("small").connect("me", PATIENCE);
+        small.send(3, number(0));
+        box.awaitArrival(big, small);
         Recorder recorder = new Recorder();
 
         assertThatThrownBy(() -> me.poll(recorder, 10, PATIENCE))

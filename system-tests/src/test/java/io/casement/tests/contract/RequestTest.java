@@ -305,7 +305,9 @@ class RequestTest extends Contract {
     @Test
     void oneRoundOfProgressIsBounded() {
         Endpoint me = box.open("me", settings -> settings.withProgressLimit(3));
-        fill(box.open("other").connect("me", PATIENCE), 1, 0);
+        Peer toMe = box.open("other").connect("me", PATIENCE);
+        fill(toMe, 1, 0);
+        box.awaitArrival(toMe);
         Peer peer = me.connect("other", PATIENCE);
         long before = peer.receiveBacklog();
         me.progress();
@@ -327,6 +329,7 @@ class RequestTest extends Contract {
             assertPattern(into, 3, LARGE);
             Eventually.until(() -> completed.get() == 1);
         }
+        box.awaitEnd(peer);
         assertThat(peer.isAlive()).isFalse();
     }
 }

@@ -22,6 +22,7 @@ import io.casement.Inbox;
 import io.casement.MessageTooLongException;
 import io.casement.Peer;
 import io.casement.SendStatus;
+import io.casement.SharedBuffer;
 import io.casement.WaitInterruptedException;
 import io.casement.WaitMode;
 import io.casement.tests.support.Child;
@@ -105,6 +106,7 @@ class SendReceiveTest extends Contract {
         fromA.send(2, number(20));
         fromA.send(1, number(11));
         fromB.send(2, number(30));
+        box.awaitArrival(fromA, fromB);
 
         assertThat(receiveNumber(me.connect("b", PATIENCE), 2)).isEqualTo(30);
         assertThat(receiveNumber(me, 2)).isEqualTo(20);
@@ -123,8 +125,10 @@ class SendReceiveTest extends Contract {
         Peer flooder = box.open("flooder").connect("me", PATIENCE);
         Peer polite = box.open("polite").connect("me", PATIENCE);
         fill(flooder, 1, 0);
+        box.awaitArrival(flooder);
         Eventually.until(() -> !floodIsQueued || me.progress() == 0);
         polite.send(1, number(-1));
+        box.awaitArrival(polite);
 
         assertThat(List.of(receiveNumber(me, 1), receiveNumber(me, 1))).containsExactlyInAnyOrder(0L, -1L);
     }
@@ -175,6 +179,27 @@ class SendReceiveTest extends Contract {
         assertThatThrownBy(() -> kept.putLong(0, 0)).isInstanceOf(IndexOutOfBoundsException.class);
         assertThat(receiveNumber(me, Endpoint.ANY_TAG)).isEqualTo(42);
         assertThat(me.tryProbe(Endpoint.ANY_TAG)).isNull();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {8, LARGE})
+    void aBufferThatIsHandedOverArrivesAndIsNoLongerTheSenders(int size) throws Exception {
+        Child sender = box.spawn("sender", me -> {
+            Peer peer = me.connect("main", PATIENCE);
+            for (int i = 0; i < 3; i++) {
+                SharedBuffer given = me.allocate(size);
+                given.segment().copyFrom(pattern(i, size));
+                peer.handOver(1, given);
+                assertThatThrownBy(given::segment).hasMessageContaining("handed over");
+            }
+        });
+        Endpoint me = box.open("main");
+        for (int i = 0; i < 3; i++) {
+            try (SharedBuffer kept = me.reserve(1).keep()) {
+                assertPattern(kept.segment(), i, size);
+            }
+        }
+        sender.awaitSuccess();
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.casement.tests.contract;
 
+import static io.casement.tests.support.Payloads.LARGE;
 import static io.casement.tests.support.Payloads.assertPattern;
 import static io.casement.tests.support.Payloads.buffer;
 import static io.casement.tests.support.Payloads.number;
@@ -35,8 +36,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class WindowDataTest extends Contract {
+    private Window owned;
+
     private Window attachToNew(long size) {
-        Window.create(box.open("owner"), "w", size);
+        owned = Window.create(box.open("owner"), "w", size);
         return Window.attach(box.open("main").connect("owner", PATIENCE), "w", PATIENCE);
     }
 
@@ -160,6 +163,38 @@ class WindowDataTest extends Contract {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void shapesOfManyBlocksAndLongRecordsArriveWhole(boolean regular) {
+        int count = 30_000;
+        Window window = attachToNew(24L * count + 8);
+        long[] offsets = LongStream.range(0, count)
+                .map(i -> 24 * i + (regular ? 0 : i % 2 * 8))
+                .toArray();
+        Shape shape =
+                Shape.indexed(offsets, LongStream.generate(() -> 8).limit(count).toArray());
+        Shape row = Shape.contiguous(8L * count);
+        MemorySegment values = MemorySegment.ofArray(LongStream.range(0, count).toArray());
+        long[] fetched = new long[count];
+
+        window.put(8, shape, values, row);
+        window.flush();
+        window.accumulate(8, shape, values, row, JAVA_LONG, Reduction.SUM);
+        window.getAndAccumulate(8, shape, values, MemorySegment.ofArray(fetched), row, JAVA_LONG, Reduction.SUM);
+
+        assertThat(fetched).isEqualTo(LongStream.range(0, count).map(i -> 2 * i).toArray());
+        assertThat(LongStream.of(offsets).map(at -> owned.getLong(8 + at)).toArray())
+                .isEqualTo(LongStream.range(0, count).map(i -> 3 * i).toArray());
+        owned.segment().fill((byte) 0);
+        MemorySegment record = buffer(LARGE);
+        assertThat(window.putVersioned(0, pattern(2, LARGE))).isOne();
+        assertThat(owned.getVersioned(0, record)).isOne();
+        assertPattern(record, 2, LARGE);
+        owned.putVersioned(0, pattern(3, LARGE));
+        assertThat(window.getVersioned(0, record)).isEqualTo(2);
+        assertPattern(record, 3, LARGE);
+    }
+
     /** A shape of this many longs, whose indices it adds to {@code indices}. */
     private static Shape randomShape(int count, Random random, List<Integer> indices) {
         int block = List.of(1, 2, 3, 6).get(random.nextInt(4));
@@ -204,7 +239,8 @@ class WindowDataTest extends Contract {
                 .hasMessageContaining("read-only");
         assertThatThrownBy(() -> window.putAndNotify(0, source, 4)).hasMessageContaining("misaligned");
         assertThatThrownBy(() -> window.putVersioned(0, source)).isInstanceOf(IndexOutOfBoundsException.class);
-        assertThat(window.segment().toArray(JAVA_LONG)).containsOnly(0);
+        window.flush();
+        assertThat(owned.segment().toArray(JAVA_LONG)).containsOnly(0);
     }
 
     @Test
@@ -225,8 +261,10 @@ class WindowDataTest extends Contract {
                 () -> window.accumulate(0, into, JAVA_LONG, Reduction.SUM),
                 () -> window.putVersioned(0, into),
                 () -> window.putAndNotify(0, into, 8),
-                () -> window.lock(LockMode.EXCLUSIVE),
-                () -> window.segment().fill((byte) 0));
+                () -> window.lockLazily(LockMode.EXCLUSIVE),
+                () -> window.lock(LockMode.EXCLUSIVE));
+        assertThatThrownBy(() -> window.segment().fill((byte) 0))
+                .hasMessageContaining(carrier.sharesMemory() ? "read-only" : "not mapped here");
         assertThat(writes).allSatisfy(write -> assertThatThrownBy(write::run).hasMessageContaining("read-only"));
     }
 

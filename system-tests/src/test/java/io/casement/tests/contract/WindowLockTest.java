@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.casement.Endpoint;
+import io.casement.Peer;
+import io.casement.Reduction;
+import io.casement.WaitInterruptedException;
 import io.casement.WaitTimeoutException;
 import io.casement.tests.support.Child;
 import io.casement.tests.support.Contract;
@@ -58,7 +61,8 @@ class WindowLockTest extends Contract {
 
     @Test
     void aWaitingWriterGoesBeforeLaterReadersUntilItDies() throws Exception {
-        Window window = Window.create(box.open("owner"), "w", 8);
+        Endpoint owner = box.open("owner");
+        Window window = Window.create(owner, "w", 8);
         Window late = attach(box.open("late"));
         window.lock(LockMode.SHARED);
         Child writer = box.spawn("writer", me -> attach(me).lock(LockMode.EXCLUSIVE));
@@ -67,8 +71,54 @@ class WindowLockTest extends Contract {
                 return lock == null;
             }
         });
+        Peer peer = owner.connect("writer", PATIENCE);
         writer.kill();
+        box.awaitEnd(peer);
         assertThat(late.tryLock(LockMode.SHARED).holderDied()).isFalse();
+    }
+
+    @Test
+    void aLazyLockExcludesAndHoldsUpNoOtherWindow() throws Exception {
+        Endpoint owner = box.open("owner");
+        Window window = Window.create(owner, "w", 8);
+        Window other = Window.create(owner, "other", 8);
+        WindowLock held = window.lock(LockMode.EXCLUSIVE);
+        Child origin = box.spawn("origin", me -> {
+            Window attached = attach(me);
+            Window second = Window.attach(me.connect("owner", PATIENCE), "other", PATIENCE);
+            second.putAndNotify(0, MemorySegment.NULL, 0);
+            try (WindowLock lock = attached.lockLazily(LockMode.EXCLUSIVE)) {
+                attached.accumulate(0, number(10), JAVA_LONG, Reduction.PRODUCT);
+                assertThat(second.getLong(0)).isOne();
+            }
+            try (WindowLock lock = attached.lockLazily(LockMode.SHARED)) {
+                assertThat(attached.getLong(0)).isEqualTo(30);
+                assertThat(lock.holderDied()).isFalse();
+            }
+        });
+
+        assertThat(other.awaitNotifications(0, 1, PATIENCE)).isOne();
+        Thread.sleep(BRIEFLY);
+        window.putLong(0, 3);
+        held.close();
+
+        origin.awaitSuccess();
+        assertThat(window.lock(LockMode.EXCLUSIVE).holderDied()).isFalse();
+    }
+
+    @Test
+    void anInterruptedWaiterGivesUpItsPlace() {
+        Window owned = Window.create(box.open("owner"), "w", 8);
+        Window attached = attach(box.open("origin"));
+        WindowLock held = owned.lock(LockMode.SHARED);
+
+        Thread.currentThread().interrupt();
+        assertThatThrownBy(() -> attached.lock(LockMode.EXCLUSIVE)).isInstanceOf(WaitInterruptedException.class);
+        assertThat(attached.getAndAddLong(0, 1)).isZero();
+        assertThat(Thread.interrupted()).isTrue();
+
+        held.close();
+        assertThat(owned.tryLock(LockMode.EXCLUSIVE).holderDied()).isFalse();
     }
 
     /** Failure case W2. */

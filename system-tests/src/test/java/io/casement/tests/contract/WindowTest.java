@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.casement.Endpoint;
 import io.casement.Peer;
+import io.casement.PeerLostException;
 import io.casement.Reduction;
 import io.casement.WaitTimeoutException;
 import io.casement.tests.support.Child;
@@ -51,13 +52,19 @@ class WindowTest extends Contract {
         assertThat(book.compareAndExchangeLong(0, 9, 99)).isEqualTo(9);
         book.accumulate(0, number(1), JAVA_LONG, Reduction.SUM);
         assertThat(book.isOwnerAlive()).isTrue();
-        owner.proceed();
-        owner.awaitSuccess();
-
         MemorySegment into = buffer(LARGE);
         book.get(8, into);
         assertPattern(into, 1, LARGE);
+        owner.proceed();
+        owner.awaitSuccess();
+
         assertThat(book.isOwnerAlive()).isFalse();
+        if (carrier.sharesMemory()) {
+            book.get(8, into.fill((byte) 0));
+            assertPattern(into, 1, LARGE);
+        } else {
+            assertThatThrownBy(() -> book.get(8, into)).isInstanceOf(PeerLostException.class);
+        }
     }
 
     /** Failure case W1. */
@@ -97,6 +104,7 @@ class WindowTest extends Contract {
             fetched.setAtIndex(JAVA_LONG, i, window.getAndAddLong(0, 1));
             window.accumulate(0, MemorySegment.ofArray(ones), JAVA_LONG, Reduction.SUM);
         }
+        window.flush();
         return fetched;
     }
 
@@ -149,16 +157,27 @@ class WindowTest extends Contract {
         Window old = Window.attach(me.connect("owner", PATIENCE), "w", PATIENCE);
         first.expect("created");
         first.kill();
-        assertThat(old.getAndAddLong(0, 0)).isEqualTo(5);
-
+        if (carrier.sharesMemory()) {
+            assertThat(old.getAndAddLong(0, 0)).isEqualTo(5);
+        } else {
+            assertThatThrownBy(() -> old.getAndAddLong(0, 0)).isInstanceOf(PeerLostException.class);
+        }
         Endpoint successor = box.open("owner");
         Peer peer = me.connect("owner", PATIENCE);
         assertThatThrownBy(() -> Window.attach(peer, "w", BRIEFLY)).isInstanceOf(WaitTimeoutException.class);
+        Window second = Window.create(successor, "w", 8);
+        Window recent = Window.attach(peer, "w", PATIENCE);
+        second.close();
+        assertThat(recent.isOwnerAlive()).isFalse();
+        assertThat(recent.getAndAddLong(0, 1)).isZero();
         Window.create(successor, "w", 8);
-        assertThatThrownBy(old::flush).hasMessageContaining("replaced");
-        assertThatThrownBy(() -> old.lock(LockMode.SHARED)).hasMessageContaining("replaced");
-        assertThatThrownBy(() -> old.getAndAddLong(0, 1)).hasMessageContaining("replaced");
-        old.close();
+
+        for (Window replaced : carrier.sharesMemory() ? List.of(old, recent) : List.of(recent)) {
+            assertThatThrownBy(replaced::flush).hasMessageContaining("replaced");
+            assertThatThrownBy(() -> replaced.lock(LockMode.SHARED)).hasMessageContaining("replaced");
+            assertThatThrownBy(() -> replaced.getAndAddLong(0, 1)).hasMessageContaining("replaced");
+            replaced.close();
+        }
         assertThat(Window.attach(peer, "w", PATIENCE).getAndAddLong(0, 0)).isZero();
     }
 }

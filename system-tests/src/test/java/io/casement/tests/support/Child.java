@@ -84,7 +84,7 @@ public final class Child {
         return Base64.getEncoder().encodeToString(bytes.toByteArray());
     }
 
-    static List<String> commandFor(List<String> flags, Script script) {
+    public static List<String> commandFor(List<String> flags, Script script) {
         List<String> command = Jvm.command();
         command.addAll(List.of("-ea", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
         command.addAll(flags);

@@ -1,5 +1,6 @@
 package io.casement.tests.support;
 
+import org.agrona.CloseHelper;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.Parameter;
@@ -11,7 +12,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @EnumSource(Carrier.class)
 public abstract class Contract {
     @Parameter
-    Carrier carrier;
+    protected Carrier carrier;
 
     protected Sandbox box;
 
@@ -22,6 +23,6 @@ public abstract class Contract {
 
     @AfterEach
     void closeSandbox() {
-        box.close();
+        CloseHelper.close(box);
     }
 }

@@ -1,8 +1,6 @@
 package io.casement.tests.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,15 +34,19 @@ public final class Privileges {
         return wrapper;
     }
 
-    private static void require(List<String> wrapper) throws IOException, InterruptedException {
+    /** A wrapper that runs a command where loopback is the only network. */
+    public static List<String> withOwnNetwork() throws IOException, InterruptedException {
+        List<String> wrapper =
+                List.of("unshare", "--map-root-user", "--net", "sh", "-c", "ip link set lo up && exec \"$@\"", "sh");
+        require(wrapper);
+        return wrapper;
+    }
+
+    static void require(List<String> wrapper) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(wrapper);
         command.add("true");
         Process trial = new ProcessBuilder(command).redirectErrorStream(true).start();
         String complaint = new String(trial.getInputStream().readAllBytes(), UTF_8);
-        boolean works = trial.waitFor() == 0;
-        if (System.getenv("CI") != null) {
-            assertThat(works).as(complaint).isTrue();
-        }
-        assumeTrue(works, "This test needs a namespace: " + complaint);
+        Installed.require(trial.waitFor() == 0, "a namespace: " + complaint);
     }
 }

@@ -3,7 +3,9 @@ package io.casement.tests.support;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.casement.Endpoint;
+import io.casement.Peer;
 import io.casement.Settings;
+import io.casement.window.Window;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -11,7 +13,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
@@ -28,6 +34,8 @@ public final class Sandbox implements AutoCloseable {
     private final Path root;
     private final List<Endpoint> endpoints = new ArrayList<>();
     private final List<Child> children = new ArrayList<>();
+    private final Set<Endpoint> echoing = new HashSet<>();
+    private final Map<Peer, Window> echoes = new HashMap<>();
 
     /** What an endpoint does in a process of its own. It may capture only serializable values. */
     public interface Role extends Serializable {
@@ -39,6 +47,8 @@ public final class Sandbox implements AutoCloseable {
 
     public Sandbox(Carrier carrier) {
         this.carrier = carrier;
+        // Skips the test before it has a folder, if the carrier is not installed.
+        carrier.apply(Settings.defaults());
         try {
             root = Files.createTempDirectory(Path.of("/dev/shm"), "casement-test-");
         } catch (IOException e) {
@@ -62,6 +72,35 @@ public final class Sandbox implements AutoCloseable {
         Endpoint endpoint = Endpoint.open(DOMAIN, name, tuning.apply(settings()));
         endpoints.add(endpoint);
         return endpoint;
+    }
+
+    /**
+     * Waits until what has been sent to these peers, which this sandbox opened, is at their ends for their next call to
+     * find. Over shared memory it is already. A link keeps its order, so over the fabric a window's round trip shows
+     * it.
+     */
+    public void awaitArrival(Peer... receivers) {
+        for (Peer receiver : receivers) {
+            if (!receiver.sharesMemory()) {
+                echoes.computeIfAbsent(receiver, this::attachEcho).flush();
+            }
+        }
+    }
+
+    /** Waits until the fabric has told of a peer's end. Over shared memory the next call finds it out. */
+    public void awaitEnd(Peer peer) {
+        Eventually.until(() -> peer.sharesMemory() || !peer.isAlive());
+    }
+
+    private Window attachEcho(Peer receiver) {
+        Endpoint owner = endpoints.reversed().stream()
+                .filter(each -> each.name().equals(receiver.name()))
+                .findFirst()
+                .orElseThrow();
+        if (echoing.add(owner)) {
+            Window.create(owner, "echo", 0);
+        }
+        return Window.attach(receiver, "echo", PATIENCE);
     }
 
     /** Runs a role in a new JVM, under an endpoint that is closed when the role returns. */
@@ -114,7 +153,14 @@ public final class Sandbox implements AutoCloseable {
             children.forEach(Child::kill);
             CloseHelper.closeAll(endpoints);
             // Whoever comes next clears up after the dead.
-            Endpoint.open(DOMAIN, "last", settings()).close();
+            for (Path file : files()) {
+                Path domain = file.getParent();
+                Endpoint.open(
+                                domain.getFileName().toString(),
+                                "last",
+                                Settings.defaults().withDirectory(domain.getParent()))
+                        .close();
+            }
             assertThat(files()).as("files left behind").isEmpty();
         } finally {
             IoUtil.delete(root.toFile(), false);

@@ -22,6 +22,8 @@ class ArchitectureTest {
                 .definedBy("io.casement.tools..")
                 .layer("window")
                 .definedBy("io.casement.window..")
+                .layer("fabric")
+                .definedBy("io.casement.fabric..")
                 .layer("cq")
                 .definedBy("io.casement", "io.casement.(engine|reduce|transport|util)..")
                 .layer("shm-core")
@@ -30,8 +32,10 @@ class ArchitectureTest {
                 .mayNotBeAccessedByAnyLayer()
                 .whereLayer("window")
                 .mayOnlyBeAccessedByLayers("tools")
+                .whereLayer("fabric")
+                .mayOnlyBeAccessedByLayers("tools")
                 .whereLayer("cq")
-                .mayOnlyBeAccessedByLayers("tools", "window")
+                .mayOnlyBeAccessedByLayers("tools", "window", "fabric")
                 .check(PRODUCT);
     }
 

@@ -7,7 +7,9 @@ import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import io.casement.shm.os.Cpus;
 import io.casement.tests.support.Child;
+import io.casement.tests.support.Installed;
 import io.casement.tests.support.OneHost;
+import io.casement.tests.support.Privileges;
 import io.casement.tests.support.Project;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -48,6 +50,23 @@ class BenchTest extends OneHost {
     }
 
     @Test
+    void theFabricsAreEachComparedWithTheirBareForm() throws Exception {
+        Installed.systemLibfabric();
+        Installed.program("fi_pingpong");
+        List<String> command = new ArrayList<>(Privileges.withOwnNetwork());
+        command.addAll(Project.casement("bench", "--fabric"));
+
+        assertThat(box.start(command).awaitSuccess(Duration.ofSeconds(100)))
+                .contains(
+                        "over tcp",
+                        "against bare NIO",
+                        "over ofi",
+                        "against fi_pingpong",
+                        "against each flushed",
+                        "against no such link");
+    }
+
+    @Test
     void anUnknownCaseIsRefusedWithTheList() throws Exception {
         Child bench = box.start(Project.casement("bench", "--only", "warp"));
         assertThat(bench.awaitExit()).isOne();
@@ -59,7 +78,7 @@ class BenchTest extends OneHost {
         String printed = box.start(Project.casement("classpath")).awaitSuccess();
         assertThat(printed).hasLineCount(1);
         assertThat(printed.strip().split(":"))
-                .hasSize(4)
+                .hasSize(5)
                 .allSatisfy(entry -> assertThat(Path.of(entry)).exists());
     }
 }

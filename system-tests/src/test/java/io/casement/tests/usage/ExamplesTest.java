@@ -9,6 +9,7 @@ import io.casement.tests.support.Project;
 import io.casement.tools.Jvm;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,7 +17,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Runs what users are told to run, with no flag but the one for native access, and expects no warning. */
 class ExamplesTest extends OneHost {
@@ -78,14 +78,16 @@ class ExamplesTest extends OneHost {
 
     /** Failure case J2. */
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void theReadmesExampleRunsWithNoAddOpens(boolean onModulePath, @TempDir Path folder) throws Exception {
+    @CsvSource({"false, on", "true, on", "false, off", "true, off"})
+    void theReadmesExampleRunsWithNoAddOpens(boolean onModulePath, String sharedMemory, @TempDir Path folder)
+            throws Exception {
         Matcher code = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL)
                 .matcher(Files.readString(Project.ROOT.resolve("README.md")));
         assertThat(code.find()).isTrue();
         String source =
                 Files.writeString(folder.resolve("Hello.java"), code.group(1)).toString();
-        List<String> command = onModulePath ? onModulePath("io.casement.window", source) : Project.java(source);
+        List<String> command = new ArrayList<>(List.of("env", "CASEMENT_SHM=" + sharedMemory));
+        command.addAll(onModulePath ? onModulePath("io.casement.window", source) : Project.java(source));
 
         assertThat(box.start(command).awaitSuccess()).isEqualTo("gateway sent 42\nposition 100\n");
     }

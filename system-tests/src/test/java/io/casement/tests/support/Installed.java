@@ -1,0 +1,57 @@
+package io.casement.tests.support;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Programs and libraries that some tests need. Without one a test skips and says why, except in CI, where it fails. */
+public final class Installed {
+    private static final String SECOND_LIBFABRIC = "CASEMENT_TEST_LIBFABRIC_2";
+
+    private Installed() {}
+
+    public static void require(boolean present, String what) {
+        if (System.getenv("CI") != null) {
+            assertThat(present).as("This test needs " + what).isTrue();
+        }
+        assumeTrue(present, "This test needs " + what);
+    }
+
+    /** Gives the name back. */
+    public static String program(String name) {
+        require(
+                Stream.of(System.getenv("PATH").split(":"))
+                        .anyMatch(folder -> Files.isExecutable(Path.of(folder, name))),
+                name);
+        return name;
+    }
+
+    public static boolean hasLibfabric() {
+        return System.getenv(SECOND_LIBFABRIC) != null || findSystemLibfabric().isPresent();
+    }
+
+    public static Path systemLibfabric() {
+        require(findSystemLibfabric().isPresent(), "libfabric (on Debian, libfabric1)");
+        return findSystemLibfabric().orElseThrow();
+    }
+
+    public static Path libfabric2() {
+        require(System.getenv(SECOND_LIBFABRIC) != null, "the path of a libfabric 2 in " + SECOND_LIBFABRIC);
+        return Path.of(System.getenv(SECOND_LIBFABRIC));
+    }
+
+    public static Path newestLibfabric() {
+        return System.getenv(SECOND_LIBFABRIC) != null ? libfabric2() : systemLibfabric();
+    }
+
+    private static Optional<Path> findSystemLibfabric() {
+        return Stream.of("lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "lib64", "lib")
+                .map(folder -> Path.of("/usr", folder, "libfabric.so.1"))
+                .filter(Files::exists)
+                .findFirst();
+    }
+}
