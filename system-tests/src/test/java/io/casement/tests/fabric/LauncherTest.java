@@ -117,6 +117,7 @@ class LauncherTest extends OneHost {
 
                     world.peer(2).sendSynchronous(1, number(0));
                     assertThat(connections()).isOne();
+                    world.peer(2).send(2, number(0));
                     Eventually.until(() -> Files.exists(Path.of(marker)));
                     assertThatThrownBy(() -> world.peer(3).probe(1)).hasMessageContaining("has closed or died");
                 } else if (world.rank() == 1) {
@@ -124,6 +125,7 @@ class LauncherTest extends OneHost {
                     assertThat(connections()).isZero();
                 } else if (world.rank() == 2) {
                     receiveNumber(world.peer(0), 1);
+                    receiveNumber(world.peer(0), 2);
                 }
                 if (world.rank() == 3) {
                     world.close();

@@ -16,7 +16,7 @@ import java.util.List;
 
 /**
  * The records of the window protocol, little-endian and unpadded. Each attachment has two channels: an even one for its
- * requests, which are applied in order, and the next for their answers. {@code docs/formats.md} describes each kind.
+ * requests, which are applied in order, and the next for their answers. {@code docs/wire.md} describes each kind.
  *
  * <pre>
  * offset  bytes  field
