@@ -17,6 +17,7 @@
 #define MAX_OPERATIONS 4096
 #define QUEUE_DEPTH 8
 #define SCRIBBLE 0x5a
+#define TAG_BITS 0xffffffffffff
 #define BASIC_MR (FI_MR_ALLOCATED | FI_MR_PROV_KEY)
 
 static const struct profile {
@@ -115,7 +116,7 @@ static void complete(struct endpoint *endpoint, struct operation operation) {
 static ssize_t tagged_receive(struct fid_ep *fid, void *buffer, size_t length, void *descriptor, fi_addr_t source,
                               uint64_t tag, uint64_t ignore, void *context) {
     struct endpoint *endpoint = (struct endpoint *) fid;
-    REQUIRE(source == FI_ADDR_UNSPEC && (tag & ~ignore) == 0);
+    REQUIRE(source == FI_ADDR_UNSPEC && ignore == TAG_BITS);
     return start(endpoint, &endpoint->receives, (struct operation) {buffer, length, context, 0}, descriptor);
 }
 
@@ -296,6 +297,7 @@ int fi_getinfo(uint32_t version, const char *node, const char *service, uint64_t
     info->tx_attr->size = info->rx_attr->size = 2 * QUEUE_DEPTH;
     info->ep_attr->max_msg_size = profile->max_message;
     info->ep_attr->msg_prefix_size = profile->prefix;
+    info->ep_attr->mem_tag_format = 0xaaaaaaaaaaaaaaaa & TAG_BITS;
     info->domain_attr->mr_mode = profile->mr_mode;
     info->domain_attr->name = "fake0";
     info->fabric_attr->prov_name = (char *) profile->name;

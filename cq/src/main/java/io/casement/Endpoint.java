@@ -113,7 +113,8 @@ public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpo
 
     /**
      * Closes this endpoint and its windows, from any thread; a thread that is waiting in it wakes with an exception.
-     * Peers still receive every send that had completed. Closing twice does nothing.
+     * Peers still receive every send that had completed, for which it waits on those on other hosts while they answer.
+     * Closing twice does nothing.
      *
      * @throws IllegalStateException after closing, if sends made by a handler, or buffers for another host, are left in
      *     the backlog. The thread that polls sends them first, unless their peer takes none for two seconds

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
  * peer had sent can still be received. For its endpoint's thread.
  *
  * <p>Tags are zero or more. Messages to one peer leave in the order of the calls, whichever calls they are.
+ *
+ * <p>Between hosts, a large or synchronous send that is given up waits for the receiver's word on whether it has it:
+ * one round trip, or up to {@link Settings#peerTimeout()} if the receiver's process has stopped.
  */
 public sealed interface Peer extends Inbox permits Route {
     String name();
@@ -115,7 +118,7 @@ public sealed interface Peer extends Inbox permits Route {
      * Gives a buffer to this peer as a message, waiting only for room for its header. Nothing is copied if this
      * endpoint allocated the buffer, or this peer did; a third party's is copied once. On return the buffer is no
      * longer the caller's. If this throws, it still is. To another host the bytes are copied, and more than {@link
-     * #maxInlineLength()} go as a started send does.
+     * #maxInlineLength()} go as a started send does, which waits for no room: the heap's size bounds them.
      */
     void handOver(long tag, SharedBuffer buffer);
 
@@ -136,8 +139,8 @@ public sealed interface Peer extends Inbox permits Route {
 
     /**
      * Evicts the peer: each side now sees the other as lost. Messages already in the rings, either way, can still be
-     * received; a handler's backlog, and a message that the peer sends at that very moment, cannot. Either side may
-     * connect again, and gets a new {@code Peer}.
+     * received; a handler's backlog, and a message that the peer sends at that very moment or that is still crossing
+     * from another host, cannot. Either side may connect again, and gets a new {@code Peer}.
      */
     void close();
 }

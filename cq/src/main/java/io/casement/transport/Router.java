@@ -30,15 +30,16 @@ public final class Router implements Transport {
     /** Does what the settings ask for, so that whatever is wrong with them shows when the endpoint opens. */
     public void start() {
         InetSocketAddress asked = settings.listenAddress();
+        if (asked != null && settings.secretFile() == null) {
+            throw new IllegalArgumentException(
+                    "To listen on " + asked.getHostString() + ", set casement.secret.file to a file"
+                            + " that holds the secret which peers must prove."
+                            + " Anyone who has it can write this endpoint's windows");
+        }
         if (!settings.sharedMemory()) {
             listen(asked != null ? asked : new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
             residence.file().publishCard(network().card());
         } else if (asked != null) {
-            if (settings.secretFile() == null) {
-                throw new IllegalArgumentException("To listen on " + asked + ", set casement.secret.file to a file"
-                        + " that holds the secret which peers must prove. Anyone who has it can write this"
-                        + " endpoint's windows");
-            }
             listen(asked);
         } else if (settings.fabric() == Fabric.OFI || !settings.peerAddresses().isEmpty()) {
             network();

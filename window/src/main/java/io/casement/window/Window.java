@@ -98,7 +98,8 @@ public sealed interface Window extends AutoCloseable permits AbstractWindow {
     /**
      * Limits how long an operation waits for a process that has stopped in the middle of an atomic, an accumulate or a
      * versioned write, before it throws {@link io.casement.WaitTimeoutException}. By default there is no limit. Nothing
-     * waits for the dead.
+     * waits for the dead. Between hosts it limits every wait for an answer, and an operation that times out may yet be
+     * applied.
      */
     void setTimeout(Duration timeout);
 
@@ -293,7 +294,9 @@ public sealed interface Window extends AutoCloseable permits AbstractWindow {
 
     /**
      * As {@link #lock(LockMode)}, but to another host it returns at once, and the operations that follow wait there for
-     * the lock. A lock, one operation and an unlock then take a single round trip.
+     * the lock. A lock, one operation and an unlock then take a single round trip. Only this window's operations are
+     * then under the lock, and not messages or other
+     * windows'. Two lazy locks may be granted in either order, so hold one at a time.
      */
     WindowLock lockLazily(LockMode mode);
 

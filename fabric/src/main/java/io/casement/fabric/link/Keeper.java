@@ -19,7 +19,6 @@ public final class Keeper {
     public static final long MAX_TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(8);
 
     private static final int BEATS_PER_TIMEOUT = 4;
-    private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** After serving a window, the next request is likely to come sooner than a sleeping thread would wake. */
     private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
@@ -44,7 +43,8 @@ public final class Keeper {
     private long lastServed;
     private long spinUntil;
     private long nextBeat;
-    private long lingerUntil = Deadline.NEVER;
+    private long lastWritten;
+    private long endedAt = Deadline.NEVER;
 
     public Keeper(Home home, Identity peer, long bell) {
         this.peer = peer;
@@ -82,9 +82,9 @@ public final class Keeper {
         nextBeat = lastHeard + beatNanos;
     }
 
-    /** Ends a link that never had a pipe. */
+    /** Ends the link, and waits for nothing more from its peer. */
     public void giveUp(String reason, boolean broken) {
-        warnOfUnsent();
+        warnIfLingering();
         circuit.cutOff(reason, broken);
     }
 
@@ -106,11 +106,10 @@ public final class Keeper {
         if (ending == null) {
             return wait;
         }
-        lingerUntil = Math.min(lingerUntil, now + (pipe == null ? timeoutNanos : LINGER_NANOS));
+        endedAt = Math.min(endedAt, now);
+        long lingerUntil = Math.max(endedAt, lastWritten) + timeoutNanos;
         if (!ending.lingers() || circuit.isExhausted() || now >= lingerUntil) {
-            if (ending.lingers() && !circuit.isExhausted()) {
-                warnOfUnsent();
-            }
+            warnIfLingering();
             dismantled = true;
             circuit.dismantle();
         }
@@ -119,7 +118,7 @@ public final class Keeper {
 
     private long servePipe(Pipe pipe, long now) {
         boolean attended = isAttended(now);
-        if (!attended && (selected || !watching || circuit.sideband.isStalled() || circuit.isEnded())) {
+        if (!attended && (selected || mustPoll() || circuit.isEnded())) {
             circuit.read(false);
         }
         if (now >= nextBeat) {
@@ -136,10 +135,14 @@ public final class Keeper {
             return Math.clamp(now - attendedSince, TICK_NANOS, MAX_TICK_NANOS);
         }
         attendedSince = Deadline.NEVER;
-        if (!watching || circuit.sideband.isStalled() || now < spinUntil) {
+        if (mustPoll() || now < spinUntil) {
             return now - lastActive < SPIN_NANOS ? 0 : Math.min((now - lastActive) / 4, TICK_NANOS);
         }
         return Math.min(nextBeat - now, untilTimeout);
+    }
+
+    private boolean mustPoll() {
+        return !watching || circuit.sideband.isStalled();
     }
 
     private boolean isAttended(long now) {
@@ -157,6 +160,7 @@ public final class Keeper {
         long written = circuit.output.written();
         long fragments = circuit.sideband.fragmentsRead();
         lastHeard = received == receivedSeen ? lastHeard : now;
+        lastWritten = written == writtenSeen ? lastWritten : now;
         lastActive = selected || received != receivedSeen || written != writtenSeen ? now : lastActive;
         spinUntil = fragments == fragmentsSeen ? spinUntil : now + SPIN_NANOS;
         receivedSeen = received;
@@ -170,7 +174,7 @@ public final class Keeper {
         lastHeard = now - lastServed > 2 * beatNanos ? Math.max(lastHeard, now - timeoutNanos + beatNanos) : lastHeard;
         lastServed = now;
         if (now - lastHeard >= timeoutNanos) {
-            circuit.cutOff(
+            giveUp(
                     "has been silent for " + TimeUnit.NANOSECONDS.toMillis(timeoutNanos)
                             + " ms, which is the casement.peer.timeout",
                     true);
@@ -178,13 +182,14 @@ public final class Keeper {
         return Math.max(lastHeard + timeoutNanos - now, 0);
     }
 
-    private void warnOfUnsent() {
-        if (circuit.isEnded() && circuit.output.unwritten() > Wire.HEADER_BYTES) {
+    private void warnIfLingering() {
+        Circuit.Ending ending = circuit.ending();
+        if (ending != null && ending.lingers() && !circuit.isExhausted()) {
             System.getLogger("io.casement")
                     .log(
                             Level.WARNING,
-                            "Closed the link to " + peer.name() + " with " + circuit.output.unwritten()
-                                    + " bytes that it had not taken");
+                            "Closed the link to " + peer.name()
+                                    + " without hearing that it has everything that was sent to it");
         }
     }
 }

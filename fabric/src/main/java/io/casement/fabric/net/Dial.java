@@ -33,6 +33,7 @@ final class Dial {
     private final Queue<InetSocketAddress> untried;
     private @Nullable InetSocketAddress current;
     private @Nullable Outcome best;
+    private boolean hasAnswered;
     private volatile @Nullable Outcome outcome;
 
     Dial(List<InetSocketAddress> addresses, Secret secret, long incarnation) {
@@ -57,10 +58,10 @@ final class Dial {
         return current;
     }
 
-    /** Says how the current address went. The peer's own answer counts for more than silence at another address. */
+    /** Says how the current address went. The first is the likeliest, so only the peer's own answer counts for more. */
     void report(Result result, String detail) {
         InetSocketAddress address = requireNonNull(current);
-        if (best == null || result != Result.ABSENT) {
+        if (best == null || hasAnswered) {
             String where = "At " + address.getHostString() + ":" + address.getPort() + ", ";
             best = new Outcome(result, result == Result.REACHED ? detail : where + detail, Deadline.now());
         }
@@ -69,5 +70,6 @@ final class Dial {
     /** For a peer that has answered, so that its other addresses need not be tried. */
     void settleOnCurrent() {
         untried.clear();
+        hasAnswered = true;
     }
 }

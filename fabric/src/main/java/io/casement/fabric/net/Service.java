@@ -79,7 +79,10 @@ final class Service implements Home.Alarm {
     }
 
     private static void act(SelectionKey key) {
-        ((Runnable) key.attachment()).run();
+        // An earlier action of the same selection may have closed its socket.
+        if (key.isValid()) {
+            ((Runnable) key.attachment()).run();
+        }
     }
 
     private void run(Switchboard board, AutoCloseable lastly) {

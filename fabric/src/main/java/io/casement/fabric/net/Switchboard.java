@@ -19,10 +19,13 @@ import java.net.UnknownHostException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.agrona.CloseHelper;
@@ -46,6 +49,9 @@ final class Switchboard {
     private final List<FirstUse> unconnected = new ArrayList<>();
 
     private final Map<String, Keeper> latest = new ConcurrentHashMap<>();
+
+    /** The lives whose link from a card ended here before it had a pipe, and so have yet to hear of that. */
+    private final Set<Long> untold = new HashSet<>();
 
     private int linksMade;
     private long nextWarning;
@@ -82,7 +88,7 @@ final class Switchboard {
                 socket.connect(address);
                 begin(socket, dial.secret, dial).advance();
                 return;
-            } catch (IOException e) {
+            } catch (IOException | UnsupportedAddressTypeException | UnsupportedOperationException e) {
                 CloseHelper.quietClose(socket);
                 dial.report(
                         e instanceof ConnectException ? Dial.Result.ABSENT : Dial.Result.UNLUCKY,
@@ -115,6 +121,9 @@ final class Switchboard {
             if (keeper.isDismantled()) {
                 keepers.remove(i);
                 latest.remove(keeper.peer().name(), keeper);
+                if (!keeper.isConnected()) {
+                    untold.add(keeper.peer().incarnation());
+                }
             }
         }
         return handshakes.isEmpty() ? wait : Math.min(wait, expireHandshakes(now));
@@ -165,12 +174,17 @@ final class Switchboard {
 
     void onLinked(Handshake handshake, Identity peer, SelectionKey key, Pipe pipe) {
         Keeper keeper = latest.get(peer.name());
-        if (keeper == null || keeper.isConnected() || keeper.peer().incarnation() != peer.incarnation()) {
+        boolean isOver = untold.remove(peer.incarnation());
+        if (isOver) {
+            // Its end of the link is the old one, which belongs to groups that a new link here would know nothing of.
+            keeper = new Keeper(home, peer, 0);
+            keepers.add(keeper);
+        } else if (keeper == null || keeper.isConnected() || keeper.peer().incarnation() != peer.incarnation()) {
             keeper = adopt(peer);
         }
         keeper.connect(pipe);
         key.attach((Runnable) keeper::onSelected);
-        if (closing) {
+        if (closing || isOver) {
             keeper.close();
         }
         onEnded(handshake, Dial.Result.REACHED, peer.name(), "");

@@ -23,6 +23,7 @@ final class Abi {
     static final int ENDPOINT_TYPE = 0;
     static final int ENDPOINT_MAX_MESSAGE = 16;
     static final int ENDPOINT_PREFIX_SIZE = 24;
+    static final int ENDPOINT_TAG_FORMAT = 56;
     static final int DOMAIN_NAME = 8;
     static final int DOMAIN_THREADING = 16;
     static final int DOMAIN_MR_MODE = 36;

@@ -96,6 +96,12 @@ public final class Offer {
         return wanted ? (int) limit(Abi.INFO_ENDPOINT, Abi.ENDPOINT_PREFIX_SIZE) : 0;
     }
 
+    /** The mask that ignores each bit of a tag that the provider has. */
+    long everyTag() {
+        long format = Foreign.getLong(attribute(Abi.INFO_ENDPOINT, Abi.ENDPOINT_TAG_FORMAT));
+        return format == 0 ? -1 : -1L >>> Long.numberOfLeadingZeros(format);
+    }
+
     boolean requires(int registrationMode) {
         return (Foreign.getInt(attribute(Abi.INFO_DOMAIN, Abi.DOMAIN_MR_MODE)) & registrationMode) != 0;
     }

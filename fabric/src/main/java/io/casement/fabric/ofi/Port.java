@@ -75,7 +75,8 @@ final class Port implements AutoCloseable {
                 .with(0, objects.endpoint)
                 .with(2, (long) prefixBytes + datagramBytes)
                 .with(3, receives.descriptor)
-                .with(4, Abi.ANY_ADDRESS);
+                .with(4, Abi.ANY_ADDRESS)
+                .with(6, offer.everyTag());
         readQueue = new ForeignFunction(Abi.CQ_READ.of(objects.queue))
                 .with(0, objects.queue)
                 .with(1, entries.address())

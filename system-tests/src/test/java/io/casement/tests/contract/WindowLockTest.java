@@ -107,7 +107,7 @@ class WindowLockTest extends Contract {
     }
 
     @Test
-    void anInterruptedWaiterGivesUpItsPlace() {
+    void aWaiterThatIsInterruptedOrClosedGivesUpItsPlace() {
         Window owned = Window.create(box.open("owner"), "w", 8);
         Window attached = attach(box.open("origin"));
         WindowLock held = owned.lock(LockMode.SHARED);
@@ -116,6 +116,10 @@ class WindowLockTest extends Contract {
         assertThatThrownBy(() -> attached.lock(LockMode.EXCLUSIVE)).isInstanceOf(WaitInterruptedException.class);
         assertThat(attached.getAndAddLong(0, 1)).isZero();
         assertThat(Thread.interrupted()).isTrue();
+
+        CompletableFuture.runAsync(attached::close, CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS));
+        assertThatThrownBy(() -> attached.lock(LockMode.EXCLUSIVE)).hasMessageContaining("closed");
+        attach(box.open("reader")).lock(LockMode.SHARED).close();
 
         held.close();
         assertThat(owned.tryLock(LockMode.EXCLUSIVE).holderDied()).isFalse();

@@ -2,6 +2,7 @@ package io.casement.tests.fabric;
 
 import static io.casement.tests.support.Payloads.number;
 import static io.casement.tests.support.Payloads.receiveNumber;
+import static io.casement.tests.support.Sandbox.BRIEFLY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -130,6 +131,28 @@ class LauncherTest extends OneHost {
                 if (world.rank() == 3) {
                     world.close();
                     Files.createFile(Path.of(marker));
+                }
+            }
+        }));
+
+        assertThat(new TwoHosts(box).start(command).awaitSuccess()).isEmpty();
+    }
+
+    @Test
+    void aPeerThatIsEvictedBeforeItsLinkConnectsHearsOfIt() throws Exception {
+        String marker = folder.resolve("evicted").toString();
+        List<String> command = new ArrayList<>(mpiexec(TwoHosts.FIRST + "," + TwoHosts.SECOND, 2));
+        command.addAll(Child.commandFor(List.of(Child.QUICK_START), () -> {
+            try (Group world = Group.world()) {
+                if (world.rank() == 0) {
+                    world.peer(1).close();
+                    Thread.sleep(BRIEFLY);
+                    Files.createFile(Path.of(marker));
+                    Eventually.until(() -> !Files.exists(Path.of(marker)));
+                } else {
+                    Eventually.until(() -> Files.exists(Path.of(marker)));
+                    assertThatThrownBy(() -> world.peer(0).probe(1)).hasMessage("Rank 0 (rank-0) has closed");
+                    Files.delete(Path.of(marker));
                 }
             }
         }));

@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ParameterizedClass
 @EnumSource(names = {"TCP", "OFI"})
 class SilenceTest extends Distant {
-    private static final Duration TIMEOUT = Duration.ofSeconds(2);
+    private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
     @Parameter
     Carrier carrier;
@@ -81,12 +81,14 @@ class SilenceTest extends Distant {
         Window window = Window.attach(peer, "w", PATIENCE);
         owner.stop();
 
+        assertThat(window.tryLock(LockMode.SHARED)).isNull();
         long get = window.startGet(0, buffer(8));
         window.setTimeout(BRIEFLY);
-        assertThatThrownBy(window::flush).isInstanceOfAny(WaitTimeoutException.class, PeerLostException.class);
+        assertThatThrownBy(window::flush).isInstanceOf(WaitTimeoutException.class);
         assertThatThrownBy(() -> me.completions().await(get))
                 .isInstanceOf(PeerLostException.class)
-                .hasMessageContaining("silent for 2000 ms");
+                .hasMessageContaining("silent for 3000 ms");
+        assertThatThrownBy(window::flushLocal).isInstanceOf(PeerLostException.class);
         assertThatThrownBy(() -> window.putLong(0, 1)).isInstanceOf(PeerLostException.class);
     }
 

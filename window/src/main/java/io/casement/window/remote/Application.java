@@ -18,12 +18,17 @@ public final class Application {
     private static final long FIRST_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
     private static final long MAX_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
+    /** A grant that has lain this long uncollected may be of a window that has since been replaced. */
+    private static final long STALE_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
     private final Engine engine;
     private final Exchange exchange;
     private final Peer owner;
     private final String name;
     private final boolean writable;
-    private final int channel;
+    private int channel;
+    private long lastPoll;
+    private boolean renewed;
     private long retryNanos = FIRST_RETRY_NANOS;
     private long nextAsk;
 
@@ -45,8 +50,17 @@ public final class Application {
     public @Nullable RemoteWindow poll(Consumer<AbstractWindow> onRelease) {
         exchange.sideband.poll();
         if (refusal != null) {
+            withdraw();
             throw new IllegalStateException(refusal);
         }
+        // Only once, or a caller that seldom asks would never get it.
+        if (size >= 0 && !renewed && Deadline.now() - lastPoll > STALE_NANOS) {
+            withdraw();
+            channel = exchange.newChannel();
+            size = -1;
+            renewed = true;
+        }
+        lastPoll = Deadline.now();
         if (size >= 0) {
             Attachment attachment = new Attachment(
                     engine, exchange, channel, owner, new Rules(owner.name(), name, size, writable, null));
@@ -63,6 +77,7 @@ public final class Application {
 
     /** Gives null if there is no such window by the deadline, which allows for one trip however short it is. */
     public @Nullable RemoteWindow await(long deadline, Consumer<AbstractWindow> onRelease) {
+        renewed = true;
         long tripEnd = Deadline.afterNanos(Attachment.TRIP_NANOS);
         engine.beginWait();
         while (true) {

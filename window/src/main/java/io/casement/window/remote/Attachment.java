@@ -115,10 +115,14 @@ final class Attachment {
 
     /** Sends the record, and gives the value that answers it. */
     long ask() {
+        return ask(rules.timeoutNanos());
+    }
+
+    long ask(long timeoutNanos) {
         Answer answer = answers.begin();
         try {
             send(answer, 0);
-            return require(await(answer, rules.timeoutNanos()));
+            return require(await(answer, timeoutNanos));
         } finally {
             answers.letGo(answer);
         }
@@ -141,15 +145,15 @@ final class Attachment {
 
     /** Waits for every answer that is owed, which completes every request. */
     void awaitAll() {
-        if (answers.isEmpty()) {
-            return;
+        if (!answers.isEmpty()) {
+            sideband.push();
+            beginWait(rules.timeoutNanos());
         }
-        sideband.push();
-        beginWait(rules.timeoutNanos());
         while (!answers.isEmpty()) {
             pause();
         }
         if (answers.hasFailed()) {
+            rules.requireOpen();
             throw Engine.lossOf(owner);
         }
     }

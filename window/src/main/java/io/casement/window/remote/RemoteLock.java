@@ -27,7 +27,7 @@ public final class RemoteLock extends AbstractLock {
         Answer answer = request(mode, timeoutNanos);
         boolean answered = false;
         try {
-            attachment.await(answer, timeoutNanos <= 0 ? rules.timeoutNanos() : timeoutNanos);
+            attachment.await(answer, timeoutNanos);
             answered = true;
             if (answer.status == Header.REFUSED) {
                 obstacle = answer.text;

@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNull;
 import io.casement.Peer;
 import io.casement.PeerLostException;
 import io.casement.Reduction;
+import io.casement.WaitTimeoutException;
 import io.casement.engine.Engine;
 import io.casement.reduce.Arithmetic;
 import io.casement.reduce.Kernel;
@@ -278,9 +279,15 @@ public final class RemoteWindow extends AbstractWindow {
     protected long awaitCounter(long offset, long count, @Nullable Peer notifier, long timeoutNanos) {
         long deadline = Deadline.afterNanos(Math.max(timeoutNanos, 0));
         Arithmetic read = Kernel.of(JAVA_LONG, Reduction.NO_OP).arithmetic();
+        long counter = 0;
         for (long nanos = FIRST_LOOK_NANOS; ; nanos = Math.min(2 * nanos, MAX_LOOK_NANOS)) {
             boolean lost = notifier != null && !notifier.isAlive();
-            long counter = fetchAndCombine(offset, read, 0);
+            try {
+                Header.writeArithmetic(attachment.begin(Header.FETCH_AND_OP, 0, offset, 0, 0), read);
+                counter = attachment.ask(deadline == Deadline.NEVER ? deadline : deadline - Deadline.now());
+            } catch (WaitTimeoutException silence) {
+                return counter;
+            }
             if (counter < count && lost) {
                 throw Engine.lossOf(requireNonNull(notifier));
             }

@@ -84,8 +84,8 @@ final class Target implements AutoCloseable {
     }
 
     private boolean isFollowedByCancel() {
-        return queue.size() > request.capacity()
-                && queue.bytes().getByte(queue.head() + request.capacity()) == Header.CANCEL;
+        int next = queue.size() > request.capacity() ? queue.bytes().getByte(queue.head() + request.capacity()) : 0;
+        return next == Header.CANCEL || next == Header.DETACH;
     }
 
     private void finish(int kind) {
