@@ -9,7 +9,10 @@ module io.casement {
 
     exports io.casement;
     exports io.casement.engine to
+            io.casement.journal,
             io.casement.window;
+    exports io.casement.topic to
+            io.casement.journal;
     exports io.casement.reduce to
             io.casement.window;
     exports io.casement.transport to

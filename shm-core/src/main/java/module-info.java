@@ -9,20 +9,27 @@ module io.casement.shm {
     exports io.casement.shm.domain to
             io.casement,
             io.casement.fabric,
+            io.casement.journal,
             io.casement.window;
     exports io.casement.shm.memory to
             io.casement,
             io.casement.fabric,
+            io.casement.journal,
             io.casement.window;
     exports io.casement.shm.os to
             io.casement,
             io.casement.fabric,
+            io.casement.journal,
             io.casement.window;
+    exports io.casement.shm.log to
+            io.casement,
+            io.casement.journal;
     exports io.casement.shm.ring to
             io.casement,
             io.casement.fabric;
     exports io.casement.shm.wait to
             io.casement,
             io.casement.fabric,
+            io.casement.journal,
             io.casement.window;
 }

@@ -1,20 +1,21 @@
 package io.casement;
 
 import io.casement.engine.OpenClaim;
+import io.casement.topic.TopicClaim;
 import java.lang.foreign.MemorySegment;
 import org.agrona.MutableDirectBuffer;
 
 /**
  * Room for one message, written in place. Its old contents are undefined. It and its views are valid until it is
- * committed or closed, and until then any other send to the same peer throws. For its endpoint's thread.
+ * committed or closed, and until then any other send to the same peer or topic throws. For its endpoint's thread.
  */
-public sealed interface Claim extends AutoCloseable permits OpenClaim {
+public sealed interface Claim extends AutoCloseable permits OpenClaim, TopicClaim {
     /** The bytes, from index 0. Allocates nothing, and suits SBE encoders. */
     MutableDirectBuffer buffer();
 
     /**
-     * The bytes, aligned to 16. May allocate one slice. A segment kept past the claim does not throw, and writes to the
-     * ring.
+     * The bytes, aligned to 16, or in a topic to 8. May allocate one slice. A segment kept past the claim does not
+     * throw, and writes to the ring.
      */
     MemorySegment segment();
 

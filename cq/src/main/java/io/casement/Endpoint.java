@@ -83,6 +83,15 @@ public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpo
     int poll(MessageHandler handler, int limit, Duration timeout);
 
     /**
+     * Waits until there may be something for {@link #poll}, for the {@link #completions()} or for one of this
+     * endpoint's {@link Subscriber}s. It returns at once for as long as any of them has something, so poll them all
+     * after it.
+     *
+     * @return false if there was nothing in time
+     */
+    boolean awaitInput(Duration timeout);
+
+    /**
      * Does a bounded amount of the work that is ready, without waiting: moves started operations on, and queues
      * messages that nobody has asked for yet.
      *
@@ -112,9 +121,9 @@ public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpo
     SharedBuffer allocate(long length, Duration timeout);
 
     /**
-     * Closes this endpoint and its windows, from any thread; a thread that is waiting in it wakes with an exception.
-     * Peers still receive every send that had completed, for which it waits on those on other hosts while they answer.
-     * Closing twice does nothing.
+     * Closes this endpoint and its windows, publishers and subscribers, from any thread; a thread that is waiting in it
+     * wakes with an exception. Peers still receive every send that had completed, for which it waits on those on other
+     * hosts while they answer. Closing twice does nothing.
      *
      * @throws IllegalStateException after closing, if sends made by a handler, or buffers for another host, are left in
      *     the backlog. The thread that polls sends them first, unless their peer takes none for two seconds

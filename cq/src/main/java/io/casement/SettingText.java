@@ -1,7 +1,6 @@
 package io.casement;
 
-import static java.util.Objects.requireNonNull;
-
+import io.casement.util.Quantities;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -10,7 +9,6 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -18,27 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads settings from system properties and the environment, as people type them. */
 final class SettingText {
-    private static final Pattern SIZE = Pattern.compile("([0-9][0-9_]*) *(?:([kmgt])i?)?b?");
-    private static final int BITS_PER_UNIT = 10;
 
-    private static final Pattern DURATION = Pattern.compile("([0-9]+(?:\\.[0-9]+)?) *(ns|us|ms|s|m|min|h|d)");
-    private static final Map<String, TimeUnit> UNITS = Map.of(
-            "ns",
-            TimeUnit.NANOSECONDS,
-            "us",
-            TimeUnit.MICROSECONDS,
-            "ms",
-            TimeUnit.MILLISECONDS,
-            "s",
-            TimeUnit.SECONDS,
-            "m",
-            TimeUnit.MINUTES,
-            "min",
-            TimeUnit.MINUTES,
-            "h",
-            TimeUnit.HOURS,
-            "d",
-            TimeUnit.DAYS);
     private static final Pattern ADDRESS_TEXT = Pattern.compile("(?:\\[(.+)]|([^:\\s/]+))(?::([0-9]{1,5}))?");
 
     private SettingText() {}
@@ -52,11 +30,7 @@ final class SettingText {
     }
 
     static Duration duration(String property, Duration fallback) {
-        return read(property, fallback, "a time with its unit, such as 500ms or 1.5s", text -> {
-            Matcher parts = match(DURATION, text.toLowerCase(Locale.ROOT));
-            long unitNanos = requireNonNull(UNITS.get(parts.group(2))).toNanos(1);
-            return Duration.ofNanos(Math.round(Double.parseDouble(parts.group(1)) * unitNanos));
-        });
+        return read(property, fallback, Quantities.A_DURATION, Quantities::duration);
     }
 
     static @Nullable InetSocketAddress address(String property) {
@@ -98,29 +72,17 @@ final class SettingText {
     }
 
     static long size(String property, long fallback) {
-        return read(property, fallback, "a whole number, such as 65536, 64k or 64 KiB", text -> {
-            Matcher parts = match(SIZE, text.toLowerCase(Locale.ROOT));
-            int unit = parts.group(2) == null ? 0 : "kmgt".indexOf(parts.group(2)) + 1;
-            return Math.multiplyExact(Long.parseLong(parts.group(1).replace("_", "")), 1L << (unit * BITS_PER_UNIT));
-        });
+        return read(property, fallback, Quantities.A_SIZE, Quantities::size);
     }
 
     /** The host is looked up when it is used, since a peer's name may not exist before the peer does. */
     private static InetSocketAddress parseAddress(String text) {
-        Matcher parts = match(ADDRESS_TEXT, text);
-        String host = Objects.requireNonNullElse(parts.group(1), parts.group(2));
-        if (host.matches("[0-9]+")) {
+        Matcher parts = ADDRESS_TEXT.matcher(text);
+        String host = parts.matches() ? Objects.requireNonNullElse(parts.group(1), parts.group(2)) : "";
+        if (host.matches("[0-9]*")) {
             throw new IllegalArgumentException(text);
         }
         return InetSocketAddress.createUnresolved(host, parts.group(3) == null ? 0 : Integer.parseInt(parts.group(3)));
-    }
-
-    private static Matcher match(Pattern pattern, String text) {
-        Matcher parts = pattern.matcher(text);
-        if (!parts.matches()) {
-            throw new IllegalArgumentException(text);
-        }
-        return parts;
     }
 
     private static <T> T read(String property, T fallback, String expected, Function<String, T> parser) {
@@ -137,7 +99,7 @@ final class SettingText {
         }
         try {
             return parser.apply(text.strip());
-        } catch (IllegalArgumentException | ArithmeticException e) {
+        } catch (IllegalArgumentException e) {
             throw new IllegalArgumentException(source + " is \"" + text + "\", but must be " + expected, e);
         }
     }

@@ -61,6 +61,11 @@ final class Dispatcher {
         return inHandler;
     }
 
+    /** Whether some peer has a join, a queued message or a loss to tell. */
+    boolean hasPending() {
+        return !pending.isEmpty();
+    }
+
     int poll(MessageHandler target, int limit, long deadline) {
         engine.requireOutsideHandler();
         if (limit < 1) {

@@ -13,6 +13,7 @@ import io.casement.shm.memory.BlockPool;
 import io.casement.shm.wait.Deadline;
 import io.casement.shm.wait.Doorbell;
 import io.casement.shm.wait.Idler;
+import io.casement.topic.Topics;
 import io.casement.transport.Background;
 import io.casement.transport.Link;
 import io.casement.transport.Router;
@@ -63,6 +64,7 @@ public final class Engine {
     private final int progressLimit;
     private final Map<Class<?>, AutoCloseable> extensions = new HashMap<>();
     private @Nullable IntSupplier chore;
+    private @Nullable Topics topics;
     private long workDone;
     private volatile boolean closed;
     private @Nullable Thread closer;
@@ -92,7 +94,8 @@ public final class Engine {
         groups = new Groups(this);
         try {
             router.start();
-            background.start(settings.threadFactory(), router::tend);
+            background.addDuty(router::tend);
+            background.start(settings.threadFactory());
         } catch (RuntimeException e) {
             CloseHelper.closeAll(router, residence);
             throw e;
@@ -184,6 +187,36 @@ public final class Engine {
         return type.cast(extensions.computeIfAbsent(type, _ -> factory.apply(this)));
     }
 
+    public Topics topics(Function<Engine, Topics> factory) {
+        topics = extension(Topics.class, factory);
+        return topics;
+    }
+
+    /** Waits until a poll of the endpoint, its completions or one of its subscribers may find something. */
+    boolean awaitInput(long deadline) {
+        requireOutsideHandler();
+        idler.reset();
+        // Frames are looked for before each round of progress, which would copy them out of their rings.
+        while (!poller.hasFrame() && !hasNews()) {
+            int work = progress();
+            if (!hasNews() && !idle(work, deadline)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean hasNews() {
+        return dispatcher.hasPending() || requests.hasCompleted() || (topics != null && topics.isAnyReady(isDrowsy()));
+    }
+
+    /**
+     * Whether the wait in progress will soon sleep, so that whoever could end it must be asked to wake this endpoint.
+     */
+    public boolean isDrowsy() {
+        return idler.isDrowsy();
+    }
+
     /** How often a timed wake-up found something for which the doorbell had not rung. */
     public long rescuedWakeUps() {
         return poller.rescues();
@@ -253,7 +286,7 @@ public final class Engine {
         return workDone;
     }
 
-    int progressLimit() {
+    public int progressLimit() {
         return progressLimit;
     }
 

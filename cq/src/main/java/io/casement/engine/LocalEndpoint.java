@@ -94,6 +94,11 @@ public final class LocalEndpoint extends AbstractInbox implements Endpoint {
     }
 
     @Override
+    public boolean awaitInput(Duration timeout) {
+        return engine.awaitInput(Deadline.after(timeout));
+    }
+
+    @Override
     public int progress() {
         engine.requireOutsideHandler();
         return engine.progress();

@@ -161,6 +161,10 @@ public final class Requests implements CompletionQueue {
         }
     }
 
+    boolean hasCompleted() {
+        return !completed.isEmpty();
+    }
+
     void onCompleted(Operation operation) {
         completed.add(operation.completedNode);
     }

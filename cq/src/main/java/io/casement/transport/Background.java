@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
@@ -21,6 +22,7 @@ public final class Background implements AutoCloseable {
     private final EndpointFile file;
     private final Queue<BooleanSupplier> submitted = new ConcurrentLinkedQueue<>();
     private final List<BooleanSupplier> unfinished = new ArrayList<>();
+    private final List<Runnable> duties = new CopyOnWriteArrayList<>();
     private @Nullable Thread thread;
     private volatile boolean stopping;
     private String lastComplaint = "";
@@ -29,10 +31,14 @@ public final class Background implements AutoCloseable {
         this.file = file;
     }
 
-    /** Starts the thread, which runs {@code duty} on every knock and every 40 ms. */
-    public void start(ThreadFactory factory, Runnable duty) {
-        thread = requireNonNull(factory.newThread(() -> run(duty)), "The thread factory gave no thread");
+    public void start(ThreadFactory factory) {
+        thread = requireNonNull(factory.newThread(this::run), "The thread factory gave no thread");
         thread.start();
+    }
+
+    /** Has a duty run on every knock, and every 40 ms. From any thread. */
+    public void addDuty(Runnable duty) {
+        duties.add(duty);
     }
 
     /** Runs a task soon, and again every 2 ms until it returns true. From any thread. */
@@ -63,7 +69,7 @@ public final class Background implements AutoCloseable {
         }
     }
 
-    private void run(Runnable duty) {
+    private void run() {
         for (int knocks = file.knockCount(); !stopping; knocks = file.knockCount()) {
             for (BooleanSupplier task = submitted.poll(); task != null; task = submitted.poll()) {
                 unfinished.add(task);
@@ -73,10 +79,12 @@ public final class Background implements AutoCloseable {
                     unfinished.remove(i);
                 }
             }
-            try {
-                duty.run();
-            } catch (RuntimeException e) {
-                complain(e);
+            for (int i = 0; i < duties.size(); i++) {
+                try {
+                    duties.get(i).run();
+                } catch (RuntimeException e) {
+                    complain(e);
+                }
             }
             file.awaitKnock(knocks, unfinished.isEmpty() ? PERIOD_NANOS : RETRY_NANOS);
         }

@@ -4,7 +4,7 @@ import io.casement.shm.os.OpenFile;
 import java.nio.file.Path;
 
 /**
- * The locking rule for files that are in use for as long as some process holds them: endpoints and windows.
+ * The locking rule for files that are in use for as long as some process holds them: endpoints, windows and topics.
  *
  * <p>Holder <i>n</i> locks byte <i>n</i> + 1. Byte 0 is the right to change what the name refers to: whoever removes a
  * file takes it first, so a name is never removed after it has passed to another file. The rule is the same in every
@@ -33,6 +33,11 @@ public final class HeldFiles {
     /** Takes the right to the file's name, until it is closed. False if another has it, or the name is gone. */
     public static boolean tryLockName(OpenFile file) {
         return file.tryLock(NAME_BYTE) && !file.isRemoved();
+    }
+
+    /** For a new holder: false if the file has been removed, or may be by someone who looked before it was held. */
+    public static boolean keepsItsName(OpenFile probe) {
+        return !probe.isLocked(NAME_BYTE, 1) && !probe.isRemoved();
     }
 
     public static void removeIfUnheld(Path path) {

@@ -11,8 +11,10 @@ import java.util.function.Predicate;
 
 /** Removes the files of a domain that no live process needs. Safe beside anything else that goes on there. */
 public final class Sweeper {
-    /** The ending of the other modules' files that follow the rule of {@link HeldFiles}. */
+    /** The endings of the other modules' files that follow the rule of {@link HeldFiles}. */
     public static final String WINDOW_SUFFIX = ".window";
+
+    public static final String TOPIC_SUFFIX = ".topic";
 
     private final Domain domain;
     private final Set<Long> alive = new HashSet<>();
@@ -29,7 +31,9 @@ public final class Sweeper {
         // Listed before the living are counted: a file's maker had published itself before it made the file.
         List<String> candidates = domain.list();
         sweeper.visit(domain.list(), FileNames.ENDPOINT, sweeper::countOrRemoveEndpoint);
-        sweeper.visit(candidates, WINDOW_SUFFIX, name -> HeldFiles.removeIfUnheld(domain.resolve(name)));
+        for (String suffix : List.of(WINDOW_SUFFIX, TOPIC_SUFFIX)) {
+            sweeper.visit(candidates, suffix, name -> HeldFiles.removeIfUnheld(domain.resolve(name)));
+        }
         sweeper.visit(candidates, FileNames.DRAFT, sweeper::removeDraft);
         // Listed again after: by then a dead heap's owner has made every link that it ever will.
         sweeper.visit(domain.list(), FileNames.LINK, name -> sweeper.keepOrRemoveLink(name, candidates));

@@ -185,6 +185,14 @@ public final class Mapping implements AutoCloseable {
         }
     }
 
+    /** Atomically makes a word at least {@code value}. */
+    public void raiseLong(long offset, long value) {
+        long seen = getLongVolatile(offset);
+        for (long witness; seen < value && (witness = compareAndExchangeLong(offset, seen, value)) != seen; ) {
+            seen = witness;
+        }
+    }
+
     public void getBytes(long offset, MemorySegment into, long intoOffset, long count) {
         Span.requireWithin(intoOffset, count, into.byteSize());
         Copies.fromAddress(this, addressOf(offset, count), into, intoOffset, count);

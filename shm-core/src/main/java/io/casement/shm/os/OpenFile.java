@@ -20,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * mapping would keep the lock, and it does not see its own lock.
  */
 public final class OpenFile implements AutoCloseable {
-    private static final int O_RDWR_CLOEXEC = 0x2 | 0x80000 | Platform.O_NOFOLLOW;
+    private static final int O_CLOEXEC = 0x80000;
+    private static final int O_RDWR_CLOEXEC = 0x2 | O_CLOEXEC | Platform.O_NOFOLLOW;
     private static final int O_CREAT_EXCL = 0x40 | 0x80;
     private static final int AT_FDCWD = -100;
     private static final int AT_EMPTY_PATH = 0x1000;
@@ -39,6 +40,8 @@ public final class OpenFile implements AutoCloseable {
     private static final int STATX_NLINK = 16;
     private static final int STATX_INODE = 32;
     private static final int STATX_SIZE = 40;
+    private static final int STATX_BLOCKS = 48;
+    private static final int BLOCK_BYTES = 512;
 
     private static final MethodHandle FCNTL = Libc.bind(
             "fcntl", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG), Linker.Option.firstVariadicArg(2));
@@ -55,6 +58,12 @@ public final class OpenFile implements AutoCloseable {
     /** Opens a file, or gives null if there is none. */
     public static @Nullable OpenFile open(Path path) {
         int descriptor = callOnPath("open", path, O_RDWR_CLOEXEC, 0);
+        return descriptor == -Libc.ENOENT ? null : new OpenFile(path, checked(descriptor, "open", path));
+    }
+
+    /** Opens a file that may be another user's, to inspect it or its locks. Null if there is none. */
+    public static @Nullable OpenFile openToRead(Path path) {
+        int descriptor = callOnPath("open", path, O_CLOEXEC, 0);
         return descriptor == -Libc.ENOENT ? null : new OpenFile(path, checked(descriptor, "open", path));
     }
 
@@ -90,6 +99,11 @@ public final class OpenFile implements AutoCloseable {
 
     public long size() {
         return status(STATX_SIZE);
+    }
+
+    /** What the file takes on its disk, which is less than its size if it is sparse. */
+    public long diskBytes() {
+        return status(STATX_BLOCKS) * BLOCK_BYTES;
     }
 
     /** Whether the file has lost its name since it was opened. */

@@ -58,6 +58,11 @@ public final class Idler {
         spins = 0;
     }
 
+    /** Whether a sleep is some way off, so that it is time to ask to be woken. */
+    public boolean isDrowsy() {
+        return maySleep && phase != SPINNING;
+    }
+
     /** A look that {@code madeSystemCalls} took as long as many that did not, so the clock is read after each. */
     public void idle(long deadline, boolean madeSystemCalls) {
         spins = madeSystemCalls ? spins | (SPINS_PER_CLOCK_READ - 1) : spins;

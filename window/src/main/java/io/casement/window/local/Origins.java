@@ -1,15 +1,10 @@
 package io.casement.window.local;
 
-import io.casement.shm.domain.Domain;
-import io.casement.shm.domain.EndpointFile;
+import io.casement.shm.domain.Doorbells;
 import io.casement.shm.domain.Names;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
-import java.io.UncheckedIOException;
-import org.agrona.CloseHelper;
-import org.agrona.collections.Int2ObjectHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** The slots of a window, as one origin sees them: who is there, whether they live, and how to wake them. */
 final class Origins implements AutoCloseable {
@@ -21,15 +16,13 @@ final class Origins implements AutoCloseable {
 
     private final WindowFile file;
     private final Mapping memory;
-    private final Domain domain;
-    private final Int2ObjectHashMap<EndpointFile> endpoints = new Int2ObjectHashMap<>();
-    private boolean closed;
+    private final Doorbells doorbells;
 
     /** Moves into the file's slot under a name, clearing whatever a dead origin left there. */
     Origins(WindowFile file, Residence self, String name) {
         this.file = file;
         memory = file.memory;
-        domain = self.domain();
+        doorbells = new Doorbells(self.domain());
         slot = file.slot;
         int turns = (int) (memory.getLong(own(WindowLayout.ID)) / WindowLayout.SLOTS);
         id = (turns % (ID_MASK / WindowLayout.SLOTS) + 1) * WindowLayout.SLOTS + slot;
@@ -39,10 +32,7 @@ final class Origins implements AutoCloseable {
         memory.putLongRelease(own(WindowLayout.WAITING), 0);
         memory.putLongRelease(own(WindowLayout.FLAG), 0);
         memory.putLongRelease(own(WindowLayout.LOCK), 0);
-        for (long used = memory.getLongVolatile(WindowLayout.SLOTS_USED); used <= slot; ) {
-            memory.compareAndExchangeLong(WindowLayout.SLOTS_USED, used, slot + 1L);
-            used = memory.getLongVolatile(WindowLayout.SLOTS_USED);
-        }
+        memory.raiseLong(WindowLayout.SLOTS_USED, slot + 1L);
     }
 
     /** The offset of a field of this origin's slot. */
@@ -100,45 +90,21 @@ final class Origins implements AutoCloseable {
     }
 
     @Override
-    public synchronized void close() {
-        closed = true;
-        CloseHelper.closeAll(endpoints.values());
+    public void close() {
+        doorbells.close();
     }
 
-    private synchronized void wakeEach() {
+    private void wakeEach() {
         memory.getAndSetLong(WindowLayout.SLEEPERS, 0);
-        for (int other = count() - 1; other >= 0 && !closed; other--) {
-            boolean waiting =
-                    other != slot && memory.getLongVolatile(WindowLayout.field(other, WindowLayout.WAITING)) != 0;
-            EndpointFile endpoint = waiting ? endpointIn(other) : null;
-            if (endpoint != null) {
-                endpoint.doorbell().wake();
+        for (int other = count() - 1; other >= 0; other--) {
+            long waiting = WindowLayout.field(other, WindowLayout.WAITING);
+            long incarnation = WindowLayout.field(other, WindowLayout.INCARNATION);
+            if (other != slot
+                    && memory.getLongVolatile(waiting) != 0
+                    && !doorbells.wake(other, memory, incarnation, WindowLayout.field(other, WindowLayout.NAME))) {
+                // Dead, so do not look again. If a successor has just moved in, it will ask again.
+                memory.putLongRelease(waiting, 0);
             }
         }
-    }
-
-    /**
-     * Origins need not be one another's peers, so a sleeper's doorbell is looked up the first time that it is needed.
-     */
-    private @Nullable EndpointFile endpointIn(int other) {
-        long incarnation = memory.getLong(WindowLayout.field(other, WindowLayout.INCARNATION));
-        EndpointFile endpoint = endpoints.get(other);
-        if (endpoint != null && endpoint.incarnation() == incarnation) {
-            return endpoint;
-        }
-        CloseHelper.close(endpoints.remove(other));
-        try {
-            endpoint = EndpointFile.find(domain, nameOf(other), incarnation);
-        } catch (UncheckedIOException unreadable) {
-            // Its sleep is bounded, so it is only late.
-            endpoint = null;
-        }
-        if (endpoint != null) {
-            endpoints.put(other, endpoint);
-        } else {
-            // Dead, so do not look again. If a successor has just moved in, it will ask again.
-            memory.putLongRelease(WindowLayout.field(other, WindowLayout.WAITING), 0);
-        }
-        return endpoint;
     }
 }

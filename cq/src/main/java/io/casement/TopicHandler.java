@@ -1,0 +1,19 @@
+package io.casement;
+
+/**
+ * Takes a topic's messages, and in order with them its other news. It may send and publish, but not poll the reader
+ * that called it. A message whose handler throws is consumed.
+ */
+@FunctionalInterface
+public interface TopicHandler {
+    void onMessage(TopicMessage message);
+
+    /** Comes to a lossy subscriber that was overtaken, and to any reader where a journal has a gap. */
+    default void onGap(Gap gap) {}
+
+    /** Comes before a publisher's first message here, even if that publisher has since gone. */
+    default void onPublisherJoined(long incarnation) {}
+
+    /** Comes after the last message here of a publisher that has closed or died, and before its successor joins. */
+    default void onPublisherLost(long incarnation) {}
+}

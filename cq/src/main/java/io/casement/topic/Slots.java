@@ -1,0 +1,213 @@
+package io.casement.topic;
+
+import static io.casement.shm.log.LogLayout.EVICTED;
+import static io.casement.shm.log.LogLayout.INCARNATION;
+import static io.casement.shm.log.LogLayout.INDEX;
+import static io.casement.shm.log.LogLayout.LOSSLESS;
+import static io.casement.shm.log.LogLayout.LOSSY;
+import static io.casement.shm.log.LogLayout.MODE_BITS;
+import static io.casement.shm.log.LogLayout.MODE_MASK;
+import static io.casement.shm.log.LogLayout.NAME;
+import static io.casement.shm.log.LogLayout.PUBLISHER_SLOT;
+import static io.casement.shm.log.LogLayout.SEGMENT;
+import static io.casement.shm.log.LogLayout.SLEEPERS;
+import static io.casement.shm.log.LogLayout.SLOTS;
+import static io.casement.shm.log.LogLayout.SLOTS_USED;
+import static io.casement.shm.log.LogLayout.STATE;
+import static io.casement.shm.log.LogLayout.TURNS;
+import static io.casement.shm.log.LogLayout.WAITING;
+import static io.casement.shm.log.LogLayout.field;
+
+import io.casement.Delivery;
+import io.casement.Subscription;
+import io.casement.shm.domain.Doorbells;
+import io.casement.shm.domain.Names;
+import io.casement.shm.domain.Residence;
+import io.casement.shm.memory.CorruptFileException;
+import io.casement.shm.memory.Mapping;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongSupplier;
+
+/** The slots of a topic, as one holder sees them: who is there, who holds the publisher back, and how to wake them. */
+public final class Slots implements AutoCloseable {
+    private final TopicFile file;
+    private final Mapping memory;
+    private final long ownIncarnation;
+    private final Doorbells doorbells;
+    private final long turns;
+
+    /** One life of one slot. */
+    public final class Entry implements Subscription {
+        private final int slot;
+        private final long state;
+        private final String name;
+        private final LongSupplier published;
+
+        private Entry(int slot, long state, LongSupplier published) {
+            this.slot = slot;
+            this.state = state;
+            this.published = published;
+            name = nameOf(memory, slot);
+        }
+
+        @Override
+        public String name() {
+            return name;
+        }
+
+        @Override
+        public Delivery delivery() {
+            return (state & MODE_MASK) == LOSSLESS ? Delivery.LOSSLESS : Delivery.LOSSY;
+        }
+
+        @Override
+        public long lag() {
+            long lag = published.getAsLong() - memory.getLongVolatile(field(slot, INDEX));
+            return stateOf(slot) == state ? Math.max(lag, 0) : 0;
+        }
+
+        @Override
+        public void evict() {
+            // A full fence, so the subscriber can see this before it can see any of its messages overwritten.
+            if (memory.compareAndExchangeLong(field(slot, STATE), state, state | EVICTED) == state) {
+                wake(slot);
+            }
+        }
+
+        @Override
+        public String toString() {
+            return name;
+        }
+    }
+
+    /** Moves into the file's slot, clearing whatever a dead holder left there. */
+    Slots(TopicFile file, Mapping memory, Residence self) {
+        this.file = file;
+        this.memory = memory;
+        ownIncarnation = self.file().incarnation();
+        doorbells = new Doorbells(self.domain());
+        memory.getAndSetLong(own(STATE), 0);
+        turns = memory.getAndAddLong(own(TURNS), 1) + 1;
+        memory.putLong(own(WAITING), 0);
+        memory.putLong(own(INCARNATION), ownIncarnation);
+        Names.write(memory, own(NAME), self.file().name());
+        memory.raiseLong(SLOTS_USED, file.slot + 1L);
+    }
+
+    static String nameOf(Mapping memory, int slot) {
+        try {
+            return Names.read(memory, field(slot, NAME));
+        } catch (CorruptFileException beingRewritten) {
+            return "the endpoint in slot " + slot;
+        }
+    }
+
+    /** The offset of a field of this holder's slot. */
+    long own(int field) {
+        return field(file.slot, field);
+    }
+
+    /**
+     * Shows the publisher this subscriber, in a segment. A full fence. Gives the word that says that it is not evicted.
+     */
+    long announce(Delivery delivery, long segment, long index) {
+        long state = turns << MODE_BITS | (delivery == Delivery.LOSSLESS ? LOSSLESS : LOSSY);
+        memory.putLong(own(INDEX), index);
+        memory.putLongRelease(own(SEGMENT), segment);
+        memory.getAndSetLong(own(STATE), state);
+        return state;
+    }
+
+    /** Lets the publisher have the segments before this one. */
+    void enterSegment(long segment) {
+        memory.getAndSetLong(own(SEGMENT), segment);
+        wakeIfWaiting(PUBLISHER_SLOT);
+    }
+
+    void leave() {
+        memory.getAndSetLong(own(STATE), 0);
+        wakeIfWaiting(PUBLISHER_SLOT);
+    }
+
+    /**
+     * The slot of a lossless subscriber that is in this segment or an earlier one, or -1. This endpoint's own comes
+     * first.
+     */
+    int findReaderOf(long segment) {
+        int found = -1;
+        for (int slot = count() - 1; slot > PUBLISHER_SLOT; slot--) {
+            boolean holds =
+                    (stateOf(slot) & MODE_MASK) == LOSSLESS && memory.getLongVolatile(field(slot, SEGMENT)) <= segment;
+            found = holds && (found < 0 || isOwnEndpoint(slot)) ? slot : found;
+        }
+        return found;
+    }
+
+    boolean isOwnEndpoint(int slot) {
+        return memory.getLong(field(slot, INCARNATION)) == ownIncarnation;
+    }
+
+    List<Subscription> subscribers(LongSupplier published) {
+        List<Subscription> found = new ArrayList<>();
+        for (int slot = PUBLISHER_SLOT + 1; slot < count(); slot++) {
+            long state = stateOf(slot);
+            if (state != 0 && (state & MODE_MASK) != EVICTED && file.isHeld(slot)) {
+                found.add(new Entry(slot, state, published));
+            }
+        }
+        return List.copyOf(found);
+    }
+
+    /** On the publisher's background thread. True if it has freed the place of a lossless subscriber that has died. */
+    boolean clearTheDead() {
+        boolean any = false;
+        for (int slot = count() - 1; slot > PUBLISHER_SLOT; slot--) {
+            long state = stateOf(slot);
+            if ((state & MODE_MASK) == LOSSLESS && !file.isHeld(slot)) {
+                any |= memory.compareAndExchangeLong(field(slot, STATE), state, 0) == state;
+            }
+        }
+        return any;
+    }
+
+    /** Asks to be woken. To be repeated while the wait lasts, since each wake-up clears it. */
+    void wantWaking() {
+        if (memory.getLongVolatile(own(WAITING)) == 0) {
+            memory.getAndSetLong(own(WAITING), 1);
+        }
+        if (file.slot != PUBLISHER_SLOT && memory.getLongVolatile(SLEEPERS) == 0) {
+            memory.getAndSetLong(SLEEPERS, 1);
+        }
+    }
+
+    void wakeSubscribers() {
+        memory.getAndSetLong(SLEEPERS, 0);
+        for (int slot = count() - 1; slot > PUBLISHER_SLOT; slot--) {
+            wakeIfWaiting(slot);
+        }
+    }
+
+    @Override
+    public void close() {
+        doorbells.close();
+    }
+
+    private void wakeIfWaiting(int slot) {
+        if (memory.getLongVolatile(field(slot, WAITING)) != 0 && memory.getAndSetLong(field(slot, WAITING), 0) != 0) {
+            wake(slot);
+        }
+    }
+
+    private void wake(int slot) {
+        doorbells.wake(slot, memory, field(slot, INCARNATION), field(slot, NAME));
+    }
+
+    private long stateOf(int slot) {
+        return memory.getLongVolatile(field(slot, STATE));
+    }
+
+    private int count() {
+        return Math.clamp(memory.getLongVolatile(SLOTS_USED), 0, SLOTS);
+    }
+}

@@ -1,0 +1,147 @@
+package io.casement.topic;
+
+import io.casement.Gap;
+import io.casement.TopicHandler;
+import io.casement.TopicMessage;
+import io.casement.shm.memory.MappedBuffer;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls a topic's handler, and keeps its news in order: joined, messages, lost, and the successor's joined. A reader
+ * that passes from a journal to the live topic keeps one, so that nothing is told twice.
+ */
+public final class Teller {
+    private final View view = new View();
+    private long incarnation;
+    private boolean lossTold = true;
+    private boolean inHandler;
+    private long newsTold;
+
+    /** The one message object, pointed at each in turn. */
+    public static final class View implements TopicMessage {
+        private @Nullable MappedBuffer payload;
+        private long incarnation;
+        private long sequence;
+        private long tag;
+        private boolean open;
+        private boolean deferred;
+
+        private View() {}
+
+        @Override
+        public long tag() {
+            return tag;
+        }
+
+        @Override
+        public int length() {
+            return buffer().capacity();
+        }
+
+        @Override
+        public MappedBuffer buffer() {
+            MappedBuffer bytes = payload;
+            if (!open || bytes == null) {
+                throw new IllegalStateException(
+                        "A message is valid only until its handler returns. Copy it to keep it");
+            }
+            return bytes;
+        }
+
+        @Override
+        public MemorySegment segment() {
+            return buffer().segment(false);
+        }
+
+        @Override
+        public long incarnation() {
+            return incarnation;
+        }
+
+        @Override
+        public long sequence() {
+            return sequence;
+        }
+
+        @Override
+        public void defer() {
+            buffer();
+            deferred = true;
+        }
+    }
+
+    public void requireOutsideHandler() {
+        if (inHandler) {
+            throw new IllegalStateException("A topic's handler may not poll the reader that called it");
+        }
+    }
+
+    /** A running total of all that has been told but messages, deferrals included. */
+    public long newsTold() {
+        return newsTold;
+    }
+
+    /** Whether this publisher is the last that was said to have joined. */
+    public boolean hasJoined(long publisher) {
+        return incarnation == publisher;
+    }
+
+    public boolean isLossTold() {
+        return lossTold;
+    }
+
+    /** Says that a publisher has joined, after the loss of the one before. Tells neither twice. */
+    public void tellJoined(TopicHandler handler, long publisher) {
+        if (incarnation != publisher) {
+            tellLost(handler);
+            incarnation = publisher;
+            lossTold = false;
+            tell(() -> handler.onPublisherJoined(publisher));
+        }
+    }
+
+    public void tellLost(TopicHandler handler) {
+        if (!lossTold) {
+            lossTold = true;
+            tell(() -> handler.onPublisherLost(incarnation));
+        }
+    }
+
+    public void tellGap(TopicHandler handler, Gap gap) {
+        tell(() -> handler.onGap(gap));
+    }
+
+    /** Gives a message of the publisher that joined last. False if the handler deferred it. */
+    @SuppressWarnings("ReferenceEquality")
+    public boolean tellMessage(TopicHandler handler, long sequence, long tag, MappedBuffer payload) {
+        View message = view;
+        if (message.payload != payload) {
+            message.payload = payload;
+        }
+        message.incarnation = incarnation;
+        message.sequence = sequence;
+        message.tag = tag;
+        message.deferred = false;
+        message.open = true;
+        inHandler = true;
+        try {
+            handler.onMessage(message);
+        } finally {
+            inHandler = false;
+            message.open = false;
+        }
+        newsTold += message.deferred ? 1 : 0;
+        return !message.deferred;
+    }
+
+    private void tell(Runnable call) {
+        newsTold++;
+        inHandler = true;
+        try {
+            call.run();
+        } finally {
+            inHandler = false;
+        }
+    }
+}

@@ -1,0 +1,184 @@
+package io.casement.topic;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.Delivery;
+import io.casement.Endpoint;
+import io.casement.Position;
+import io.casement.WaitTimeoutException;
+import io.casement.engine.Engine;
+import io.casement.engine.Errands;
+import io.casement.shm.domain.Names;
+import io.casement.shm.log.LogLayout;
+import io.casement.shm.wait.Deadline;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/** The publishers and subscribers that one endpoint has open, which close with it. */
+public final class Topics implements AutoCloseable {
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    final Engine engine;
+
+    // Any thread removes from these.
+    private final List<LocalPublisher> publishers = new CopyOnWriteArrayList<>();
+    private final List<LocalSubscriber> readers = new CopyOnWriteArrayList<>();
+    private volatile AbstractSubscriber[] awaited = {};
+
+    /** Files that the background thread has opened, and no subscriber has yet. */
+    private final Set<TopicFile> uncollected = ConcurrentHashMap.newKeySet();
+
+    private final Errands<String, TopicFile> openings;
+
+    private Topics(Engine engine) {
+        this.engine = engine;
+        openings = new Errands<>(engine, this::openFile);
+        engine.background().addDuty(this::tend);
+    }
+
+    public static Topics of(Endpoint endpoint) {
+        return Engine.of(endpoint).topics(Topics::new);
+    }
+
+    public LocalPublisher publish(String topic, long logBytes) {
+        Names.requireValid("topic", topic);
+        if (!LogLayout.isValidCapacity(logBytes)) {
+            throw new IllegalArgumentException("The log of the topic " + topic + " must have a power of two from "
+                    + LogLayout.MIN_CAPACITY + " to " + LogLayout.MAX_CAPACITY + " bytes, not " + logBytes);
+        }
+        long incarnation = RANDOM.nextLong(1, Long.MAX_VALUE);
+        TopicFile file = TopicFile.forPublisher(engine.residence(), topic, logBytes, incarnation);
+        LocalPublisher publisher = orClose(file, () -> new LocalPublisher(this, file, incarnation));
+        publishers.add(publisher);
+        return requireEndpointOpen(publisher);
+    }
+
+    public LocalSubscriber subscribe(String topic, Position from, Delivery delivery, Duration timeout) {
+        TopicFile file =
+                openings.await(Names.requireValid("topic", topic), Deadline.after(timeout), engine::requireOpen);
+        if (file == null) {
+            throw new WaitTimeoutException("No topic named " + topic + " appeared in "
+                    + engine.residence().domain().resolve("") + " within " + timeout.toMillis()
+                    + " ms. Check that its publisher is running, with the same domain");
+        }
+        return register(read(file, from, delivery, new Teller()));
+    }
+
+    public @Nullable LocalSubscriber trySubscribe(String topic, Position from, Delivery delivery) {
+        LocalSubscriber subscriber = tryRead(topic, from, delivery, new Teller());
+        return subscriber == null ? null : register(subscriber);
+    }
+
+    /**
+     * As {@link #trySubscribe}, for a subscriber that works inside another: it shares that one's teller, and is not
+     * awaited.
+     */
+    public @Nullable LocalSubscriber tryRead(String topic, Position from, Delivery delivery, Teller teller) {
+        engine.requireOpen();
+        TopicFile file = openings.poll(Names.requireValid("topic", topic));
+        return file == null ? null : read(file, from, delivery, teller);
+    }
+
+    /** Has {@link Endpoint#awaitInput} look at a subscriber, and the endpoint close it. */
+    public <T extends AbstractSubscriber> T register(T subscriber) {
+        synchronized (this) {
+            awaited = Stream.concat(Stream.of(awaited), Stream.of(subscriber)).toArray(AbstractSubscriber[]::new);
+        }
+        return requireEndpointOpen(subscriber);
+    }
+
+    /** Whether some subscriber has something to tell. If the wait is long, each first asks to be woken. */
+    public boolean isAnyReady(boolean drowsy) {
+        for (AbstractSubscriber subscriber : awaited) {
+            if (drowsy) {
+                subscriber.wantWaking();
+            }
+            if (subscriber.isReady()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
+    public void close() {
+        CloseHelper.closeAll(Stream.of(List.of(awaited), readers, publishers, uncollected)
+                .<AutoCloseable>flatMap(Collection::stream)
+                .toList());
+    }
+
+    void forget(AbstractSubscriber subscriber) {
+        synchronized (this) {
+            awaited =
+                    Stream.of(awaited).filter(each -> !each.equals(subscriber)).toArray(AbstractSubscriber[]::new);
+        }
+        readers.removeIf(subscriber::equals);
+        wake();
+    }
+
+    void forget(LocalPublisher publisher) {
+        publishers.remove(publisher);
+        wake();
+    }
+
+    private @Nullable TopicFile openFile(String topic) {
+        TopicFile file = TopicFile.forSubscriber(engine.residence().domain(), topic);
+        if (file != null) {
+            uncollected.add(file);
+            // A dead subscriber's slot would seem alive for as long as this waits to be collected.
+            file.memory.getAndSetLong(LogLayout.field(file.slot, LogLayout.STATE), 0);
+        }
+        return file;
+    }
+
+    private LocalSubscriber read(TopicFile file, Position from, Delivery delivery, Teller teller) {
+        uncollected.remove(file);
+        LocalSubscriber subscriber = orClose(
+                file, () -> new LocalSubscriber(this, file, requireNonNull(from), requireNonNull(delivery), teller));
+        readers.add(subscriber);
+        return requireEndpointOpen(subscriber);
+    }
+
+    private void tend() {
+        boolean news = false;
+        for (LocalPublisher publisher : publishers) {
+            news |= publisher.tend();
+        }
+        for (LocalSubscriber subscriber : readers) {
+            news |= subscriber.tend();
+        }
+        if (news) {
+            wake();
+        }
+    }
+
+    private void wake() {
+        engine.residence().file().doorbell().wake();
+    }
+
+    // Either this sees that the endpoint is closing, or the closing thread sees what has just been listed.
+    private <T extends AutoCloseable> T requireEndpointOpen(T listed) {
+        return orClose(listed, () -> {
+            engine.requireOpen();
+            return listed;
+        });
+    }
+
+    private static <T> T orClose(AutoCloseable resource, Supplier<T> action) {
+        try {
+            return action.get();
+        } catch (RuntimeException e) {
+            CloseHelper.close(resource);
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package io.casement.shm.log;
+
+import io.casement.shm.domain.FileFormat;
+import io.casement.shm.os.VirtualMemory;
+import org.agrona.BitUtil;
+
+/**
+ * The file {@code NAME.topic}. Its publisher is holder 0 and has slot 0, and each subscriber holds another. The log is
+ * 16 segments, used in turn and numbered from 0 for as long as the file lasts. No record straddles two.
+ *
+ * <pre>
+ * header  offset  bytes  field                                            writer       ordering
+ *         0       12     magic number and version                         creator      before publishing
+ *         16      8      bytes in the log                                 creator      before publishing
+ *         128     8      the live publisher's incarnation, or 0           anyone       atomic
+ *         136     8      the oldest segment that is whole                 publisher    fenced before it writes the next
+ *         144     8      the newest segment that has its mark             publisher    release
+ *         152     8      1 if a subscriber may be asleep; a hint          anyone       atomic
+ *         160     8      how many slots have ever been in use             subscriber   atomic
+ *         256     8      the index past the last message in a journal     recorder     atomic
+ *         4096    65536  256 slots
+ *         69632          the log
+ *
+ * slot    0       8      0, or a number that is new each time &lt;&lt; 2 | mode   its holder; atomic
+ *         8       8      the segment that it is reading                   its holder   fenced
+ *         16      8      1 while it wants waking                          anyone       release
+ *         24      8      its endpoint's incarnation                       its holder   before the first field
+ *         32      8      how many times the slot has been taken           its holder   before the first field
+ *         64      64     its endpoint's name, padded with zeros           its holder   before the first field
+ *         128     8      the index of its next message                    its holder   release
+ *
+ * record  0       4      payload length &lt;&lt; 4 | kind                       one release store with the next field
+ *         4       4      its segment's number, plus 1
+ *         8       8      a message's tag; a mark's incarnation; how many a gap stands for, or -1
+ *         16      8      the sequence number of the next message, which for a message is its own
+ *         24      n      a message's payload; a mark's index (8). Padded to a whole cache line
+ * </pre>
+ *
+ * An <i>index</i> counts the messages of every publisher that the file has had. Each segment starts with a mark, and so
+ * does each publisher. Inside a segment the word after the last record is zero. At a segment's start it is an older
+ * mark's, which its number gives away.
+ */
+public final class LogLayout {
+    public static final FileFormat FORMAT = new FileFormat("CSMTTOPC", 1);
+    public static final long MIN_CAPACITY = 4096;
+    public static final long MAX_CAPACITY = 1L << 34;
+    public static final int SEGMENTS = 16;
+
+    public static final int CAPACITY = 16;
+    public static final int PUBLISHER = 128;
+    public static final int OLDEST = 136;
+    public static final int NEWEST = 144;
+    public static final int SLEEPERS = 152;
+    public static final int SLOTS_USED = 160;
+    public static final int RECORDED = 256;
+
+    public static final int SLOTS = 256;
+    public static final int PUBLISHER_SLOT = 0;
+    public static final int STATE = 0;
+    public static final int SEGMENT = 8;
+    public static final int WAITING = 16;
+    public static final int INCARNATION = 24;
+    public static final int TURNS = 32;
+    public static final int NAME = 64;
+    public static final int INDEX = 128;
+
+    public static final int MODE_BITS = 2;
+    public static final int MODE_MASK = 3;
+    public static final int LOSSY = 1;
+    public static final int LOSSLESS = 2;
+    public static final int EVICTED = 3;
+
+    public static final int MESSAGE = 1;
+    public static final int MARK = 2;
+    public static final int GAP = 3;
+
+    /** The rest of this segment is unused. */
+    static final int SKIP = 4;
+
+    static final int KIND_BITS = 4;
+    static final int WORD = 8;
+    static final int SEQUENCE = 16;
+    static final int PAYLOAD = 24;
+    static final int LINE = 64;
+
+    private static final int SLOT_BYTES = 256;
+    private static final int MAX_PAYLOAD = 8 << 20;
+
+    static final int LOG = VirtualMemory.PAGE_BYTES + SLOTS * SLOT_BYTES;
+
+    private LogLayout() {}
+
+    public static boolean isValidCapacity(long capacity) {
+        return capacity >= MIN_CAPACITY && capacity <= MAX_CAPACITY && BitUtil.isPowerOfTwo(capacity);
+    }
+
+    public static long fileLength(long capacity) {
+        return LOG + capacity;
+    }
+
+    public static long field(int slot, int field) {
+        return VirtualMemory.PAGE_BYTES + (long) slot * SLOT_BYTES + field;
+    }
+
+    /** Half a segment, so that at most half of one is ever skipped, and at most 8 MiB. */
+    public static int maxPayload(long capacity) {
+        return (int) Math.min(capacity / SEGMENTS / 2, MAX_PAYLOAD);
+    }
+
+    static int recordLength(int payloadLength) {
+        return (PAYLOAD + payloadLength + LINE - 1) & -LINE;
+    }
+
+    static long stampOf(long segment) {
+        return (segment + 1) << Integer.SIZE;
+    }
+}
