@@ -21,7 +21,9 @@
     <module>cq</module>
     <module>window</module>
     <module>fabric</module>
+    <module>journal</module>
     <module>tools</module>
+    <module>examples/trading</module>
     <module>bench</module>
     <module>system-tests</module>
   </modules>
@@ -54,6 +56,11 @@
       <dependency>
         <groupId>io.casement</groupId>
         <artifactId>casement-fabric</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.casement</groupId>
+        <artifactId>casement-journal</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -276,7 +283,7 @@
                 <directory>src/test/java</directory>
                 <directory>examples</directory>
               </sourceDirectories>
-              <excludes>**/module-info.java</excludes>
+              <excludes>**/module-info.java,trading/**</excludes>
             </configuration>
             <executions>
               <execution>

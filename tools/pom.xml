@@ -21,6 +21,16 @@
       <artifactId>casement-fabric</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.casement</groupId>
+      <artifactId>casement-journal</artifactId>
+    </dependency>
+    <dependency>
+      <!-- Chronicle logs through SLF4J, which complains if it has nowhere to write. -->
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>2.0.17</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

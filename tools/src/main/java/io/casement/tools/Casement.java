@@ -1,7 +1,12 @@
 package io.casement.tools;
 
+import static java.util.Objects.requireNonNull;
+
 import io.casement.tools.bench.BenchCommand;
 import io.casement.tools.info.InfoCommand;
+import io.casement.tools.journal.DumpCommand;
+import io.casement.tools.journal.RecordCommand;
+import io.casement.tools.journal.ReplayCommand;
 import io.casement.tools.run.RunCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -13,15 +18,24 @@ import picocli.CommandLine.Command;
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
         versionProvider = Casement.Version.class,
-        subcommands = {BenchCommand.class, RunCommand.class, InfoCommand.class, ClasspathCommand.class, JdkCommand.class
+        subcommands = {
+            BenchCommand.class,
+            RunCommand.class,
+            InfoCommand.class,
+            RecordCommand.class,
+            ReplayCommand.class,
+            DumpCommand.class,
+            ClasspathCommand.class,
+            JdkCommand.class
         })
 public final class Casement {
     private Casement() {}
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Casement())
-                .setExpandAtFiles(false)
-                .setStopAtPositional(true)
+        CommandLine commands = new CommandLine(new Casement());
+        // What follows a program's name is that program's.
+        requireNonNull(commands.getSubcommands().get("run")).setStopAtPositional(true);
+        System.exit(commands.setExpandAtFiles(false)
                 .setExecutionExceptionHandler((exception, command, _) -> {
                     command.getErr().println("casement: " + exception.getMessage());
                     return 1;

@@ -1,11 +1,17 @@
 package io.casement.tools;
 
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(name = "classpath", description = "Prints the library's class path.")
 final class ClasspathCommand implements Runnable {
+    @Option(
+            names = "--journal",
+            description = "With the journal and Chronicle Queue. It is this command's own class path.")
+    private boolean journal;
+
     @Override
     public void run() {
-        System.out.println(Jvm.libraryClassPath());
+        System.out.println(journal ? System.getProperty("java.class.path") : Jvm.libraryClassPath());
     }
 }

@@ -7,6 +7,7 @@ import com.google.gson.Gson;
 import com.google.gson.GsonBuilder;
 import io.casement.Settings;
 import io.casement.fabric.ofi.OfiPipes;
+import io.casement.journal.store.Flags;
 import io.casement.shm.os.Cpus;
 import io.casement.tools.Jvm;
 import io.casement.tools.ProcessFamily;
@@ -111,6 +112,7 @@ public final class BenchCommand implements Callable<Integer> {
     private static ProcessBuilder side(int side, String domain, List<Integer> cpus, List<Case> cases) {
         List<String> command = Jvm.command();
         command.addAll(JVM_FLAGS);
+        command.addAll(Flags.forClassPath());
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Side.class.getName(), domain));
         command.addAll(List.of(String.valueOf(side), String.valueOf(cpus.isEmpty() ? -1 : cpus.get(side))));
         cases.forEach(each -> command.add(each.id()));

@@ -7,7 +7,7 @@ import java.util.stream.Stream;
 final class Cases {
     /** The prefixes of what runs by default. */
     static final List<String> HEADLINE =
-            List.of("round-trip", "rate", "window.put", "window.get-flush", "window.fetch-add");
+            List.of("round-trip", "rate", "window.put", "window.get-flush", "window.fetch-add", "topic", "journal");
 
     /** First a round trip on one host, in a JVM that has not yet loaded the fabric. */
     static final List<String> FABRIC = List.of("round-trip.tagged", FabricCases.PREFIX);
@@ -19,6 +19,7 @@ final class Cases {
                         List.of(Floor.CASE),
                         MessageCases.ALL,
                         WindowCases.ALL,
+                        TopicCases.ALL,
                         LargeCases.ALL,
                         GroupCases.ALL,
                         EpochCases.ALL,

@@ -1,0 +1,32 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- A message's tag is its template id, so none carries SBE's own header. Prices are in hundredths. -->
+<sbe:messageSchema xmlns:sbe="http://fixprotocol.io/2016/sbe" package="io.casement.trading.sbe" id="1" version="0">
+  <types>
+    <composite name="messageHeader">
+      <type name="blockLength" primitiveType="uint16"/>
+      <type name="templateId" primitiveType="uint16"/>
+      <type name="schemaId" primitiveType="uint16"/>
+      <type name="version" primitiveType="uint16"/>
+    </composite>
+  </types>
+
+  <sbe:message name="Quote" id="1">
+    <field name="bid" id="1" type="int64"/>
+    <field name="ask" id="2" type="int64"/>
+    <field name="instrument" id="3" type="int32"/>
+  </sbe:message>
+
+  <sbe:message name="MarketClose" id="2"/>
+
+  <sbe:message name="Order" id="3">
+    <field name="number" id="1" type="int64" description="Counts its strategy's orders from 1"/>
+    <field name="price" id="2" type="int64"/>
+    <field name="account" id="3" type="int32"/>
+    <field name="instrument" id="4" type="int32"/>
+    <field name="quantity" id="5" type="int32" description="Negative to sell"/>
+  </sbe:message>
+
+  <sbe:message name="Fill" id="4">
+    <field name="number" id="1" type="int64"/>
+  </sbe:message>
+</sbe:messageSchema>

@@ -1,0 +1,183 @@
+package io.casement.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.Delivery;
+import io.casement.Endpoint;
+import io.casement.Gap;
+import io.casement.Position;
+import io.casement.PositionNotFoundException;
+import io.casement.TopicHandler;
+import io.casement.TopicMessage;
+import io.casement.engine.Engine;
+import io.casement.journal.store.Flags;
+import io.casement.journal.store.JournalWriter;
+import io.casement.shm.domain.Names;
+import io.casement.shm.wait.Deadline;
+import io.casement.topic.LocalSubscriber;
+import io.casement.topic.Topics;
+import java.lang.invoke.VarHandle;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a topic to a journal, as a lossless subscriber. It goes on from where the journal ends, and records as a gap
+ * whatever has left the topic's log since. It outlasts publishers, and subscribes again if it is evicted. For its
+ * endpoint's thread.
+ */
+public final class Recorder implements AutoCloseable {
+    private static final int DEFAULT_LIMIT = 256;
+
+    private final Engine engine;
+    private final Topics topics;
+    private final String topic;
+    private final JournalWriter writer;
+    private final Scribe scribe = new Scribe();
+    private @Nullable LocalSubscriber subscriber;
+    private boolean hasLostTrack;
+    private boolean closed;
+
+    private Recorder(Endpoint endpoint, String topic, Path directory, RecorderSettings settings) {
+        this.topic = Names.requireValid("topic", topic);
+        engine = Engine.of(endpoint);
+        topics = Topics.of(endpoint);
+        writer = new JournalWriter(directory, topic, settings);
+    }
+
+    /** Opens a recorder with {@link RecorderSettings#defaults()}. */
+    public static Recorder open(Endpoint endpoint, String topic, Path directory) {
+        return open(endpoint, topic, directory, RecorderSettings.defaults());
+    }
+
+    /**
+     * Opens or creates the journal in a folder. The topic need not exist yet: polling subscribes to it.
+     *
+     * @throws IllegalStateException if the journal has a live recorder or is another topic's, or the JVM lacks
+     *     Chronicle's flags
+     * @throws java.io.UncheckedIOException if the folder cannot be used
+     */
+    public static Recorder open(Endpoint endpoint, String topic, Path directory, RecorderSettings settings) {
+        Flags.require();
+        return new Recorder(endpoint, topic, directory, settings);
+    }
+
+    /**
+     * Records some of the messages that are ready, and gives how many. It never waits for the topic.
+     *
+     * @throws java.io.UncheckedIOException if the disk is full. The recorder is then closed, and the journal is whole
+     */
+    public int poll() {
+        if (closed) {
+            throw new IllegalStateException("The recorder of " + topic + " has been closed");
+        }
+        try {
+            return record();
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    /** As {@link #poll()}, but waits up to {@code timeout} for the first message. */
+    public int poll(Duration timeout) {
+        long deadline = Deadline.after(timeout);
+        engine.beginWait();
+        for (int count = poll(); ; count = poll()) {
+            if (count > 0 || Deadline.hasPassed(deadline)) {
+                return count;
+            }
+            if (subscriber != null && engine.isDrowsy()) {
+                subscriber.wantWaking();
+            }
+            engine.pause(deadline);
+        }
+    }
+
+    /** Past the last message in the journal, or {@link Position#OLDEST} if it is empty. */
+    public Position position() {
+        return writer.position();
+    }
+
+    /** Waits until all that has been recorded is on the disk itself, where it survives a power cut. */
+    public void sync() {
+        writer.sync();
+    }
+
+    /** Stops holding the publisher back. It does not {@link #sync}. Twice does nothing. */
+    @Override
+    public void close() {
+        closed = true;
+        CloseHelper.closeAll(subscriber, writer);
+    }
+
+    private int record() {
+        LocalSubscriber source = subscriber == null ? subscribe() : subscriber;
+        if (source == null || !source.isReady()) {
+            writer.tidy();
+            return 0;
+        }
+        writer.readClock();
+        int count = 0;
+        try {
+            count = source.poll(scribe, DEFAULT_LIMIT);
+        } catch (IllegalStateException e) {
+            if (!source.isEvicted()) {
+                throw e;
+            }
+            source.close();
+            subscriber = null;
+        }
+        writer.flush();
+        if (subscriber != null) {
+            source.markRecorded();
+        }
+        return count;
+    }
+
+    private @Nullable LocalSubscriber subscribe() {
+        LocalSubscriber opened;
+        try {
+            opened = topics.trySubscribe(topic, hasLostTrack ? Position.OLDEST : writer.position(), Delivery.LOSSLESS);
+        } catch (PositionNotFoundException passedOutOfTheLog) {
+            hasLostTrack = true;
+            return null;
+        }
+        subscriber = opened;
+        if (opened != null) {
+            hasLostTrack = false;
+            writer.readClock();
+            writer.skipTo(opened.position());
+            opened.markRecorded();
+        }
+        return opened;
+    }
+
+    private final class Scribe implements TopicHandler {
+        @Override
+        public void onMessage(TopicMessage message) {
+            writer.copy(message);
+            // After the copy: until it was evicted, the publisher had not touched these bytes.
+            VarHandle.acquireFence();
+            if (!requireNonNull(subscriber).isEvicted()) {
+                writer.accept(message);
+            }
+        }
+
+        @Override
+        public void onGap(Gap gap) {
+            writer.appendGap(gap);
+        }
+
+        @Override
+        public void onPublisherJoined(long incarnation) {
+            writer.begin(incarnation);
+        }
+
+        @Override
+        public void onPublisherLost(long incarnation) {
+            writer.appendLoss();
+        }
+    }
+}

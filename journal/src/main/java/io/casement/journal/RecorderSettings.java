@@ -1,0 +1,57 @@
+package io.casement.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Duration;
+import java.time.InstantSource;
+
+/** How a {@link Recorder} behaves. Immutable, and safe for any thread. */
+public final class RecorderSettings {
+    private static final Duration FOR_EVER = Duration.ofNanos(Long.MAX_VALUE);
+
+    private final Duration maxAge;
+    private final long maxBytes;
+    private final InstantSource clock;
+
+    private RecorderSettings(Duration maxAge, long maxBytes, InstantSource clock) {
+        if (!maxAge.isPositive() || maxBytes <= 0) {
+            throw new IllegalArgumentException("A journal's greatest age and size must be positive, and are " + maxAge
+                    + " and " + maxBytes + " bytes");
+        }
+        this.maxAge = maxAge;
+        this.maxBytes = maxBytes;
+        this.clock = requireNonNull(clock);
+    }
+
+    /** Keeps everything, by the system's clock. */
+    public static RecorderSettings defaults() {
+        return new RecorderSettings(FOR_EVER, Long.MAX_VALUE, InstantSource.system());
+    }
+
+    /** A file is deleted once all of it is older than this. Each holds five minutes, and the newest is always kept. */
+    public Duration maxAge() {
+        return maxAge;
+    }
+
+    public RecorderSettings withMaxAge(Duration age) {
+        return new RecorderSettings(age, maxBytes, clock);
+    }
+
+    /** The oldest files are deleted while all of them take more disk space than this. The newest is always kept. */
+    public long maxBytes() {
+        return maxBytes;
+    }
+
+    public RecorderSettings withMaxBytes(long bytes) {
+        return new RecorderSettings(maxAge, bytes, clock);
+    }
+
+    /** Gives each record its time. If it goes back, records keep the latest time that it has shown. */
+    public InstantSource clock() {
+        return clock;
+    }
+
+    public RecorderSettings withClock(InstantSource source) {
+        return new RecorderSettings(maxAge, maxBytes, source);
+    }
+}

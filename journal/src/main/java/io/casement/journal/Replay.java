@@ -1,0 +1,111 @@
+package io.casement.journal;
+
+import io.casement.Position;
+import io.casement.TopicHandler;
+import io.casement.WaitInterruptedException;
+import io.casement.journal.store.Flags;
+import io.casement.journal.store.Playback;
+import io.casement.shm.wait.Deadline;
+import io.casement.topic.Teller;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Reads a journal, whether or not it is being recorded. A handler is told what a subscriber would have been, and of a
+ * gap wherever the recorder missed messages or their file has been deleted. For one thread at a time, except {@link
+ * #close}.
+ */
+public final class Replay implements AutoCloseable {
+    private static final long NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private final Playback playback;
+
+    private Replay(Playback playback) {
+        this.playback = playback;
+    }
+
+    /**
+     * Starts at a position. One whose file has been deleted gives a gap first.
+     *
+     * @throws PositionNotFoundException if the journal has never had that position
+     * @throws IllegalStateException if the JVM lacks Chronicle's flags
+     * @throws java.io.UncheckedIOException if the folder is not a journal, or is from a later release
+     */
+    public static Replay open(Path directory, Position from) {
+        Flags.require();
+        return new Replay(Playback.open(directory, new Teller(), playback -> playback.seek(from)));
+    }
+
+    /** Starts at the first record whose time is not before {@code from}. */
+    public static Replay open(Path directory, Instant from) {
+        Flags.require();
+        return new Replay(Playback.open(directory, new Teller(), playback -> playback.seek(from)));
+    }
+
+    public String topic() {
+        return playback.topic();
+    }
+
+    /** Past the last message that was consumed, or the start. {@link Position#OLDEST} while the journal is empty. */
+    public Position position() {
+        return playback.position();
+    }
+
+    /** When the recorder took the record that is being handled, or else the last that was read. */
+    public Instant time() {
+        return playback.time();
+    }
+
+    /**
+     * Spaces the records out from now on: 1 is as they were recorded, and 2 twice as fast. By default it is infinite.
+     *
+     * @throws IllegalArgumentException unless it is positive
+     */
+    public void setSpeed(double speed) {
+        if (!(speed > 0)) {
+            throw new IllegalArgumentException("A replay's speed must be positive, not " + speed);
+        }
+        playback.setSpeed(speed);
+    }
+
+    /** Whether everything that has been recorded so far has been told. */
+    public boolean isAtEnd() {
+        return !playback.hasNextNow();
+    }
+
+    /**
+     * Gives the handler up to {@code limit} messages that are due, and the news between them. Never waits.
+     *
+     * @return how many messages the handler consumed
+     * @throws CorruptRecordException for a record that fails its checksum. The next poll tells of it as a gap
+     */
+    public int poll(TopicHandler handler, int limit) {
+        return playback.poll(handler, limit);
+    }
+
+    /** As {@link #poll(TopicHandler, int)}, but waits up to {@code timeout} for a message or other news. */
+    public int poll(TopicHandler handler, int limit, Duration timeout) {
+        long deadline = Deadline.after(timeout);
+        long news = playback.teller.newsTold();
+        for (int count = poll(handler, limit); ; count = poll(handler, limit)) {
+            if (count > 0 || playback.teller.newsTold() != news || Deadline.hasPassed(deadline)) {
+                return count;
+            }
+            if (Thread.currentThread().isInterrupted()) {
+                throw new WaitInterruptedException("Interrupted while waiting in the replay of " + topic());
+            }
+            // A nap overruns by tens of microseconds, so the last of a wait is spun.
+            long nanos = Math.min(playback.nanosUntilDue() - NAP_NANOS / 10, deadline - Deadline.now());
+            LockSupport.parkNanos(Math.min(nanos, NAP_NANOS));
+        }
+    }
+
+    /** From any thread. Twice does nothing. */
+    @Override
+    public void close() {
+        playback.close();
+    }
+}

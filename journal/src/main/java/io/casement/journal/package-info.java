@@ -1,0 +1,9 @@
+/**
+ * A journal is one topic's messages in a folder, as a Chronicle Queue. A {@link io.casement.journal.Recorder} writes
+ * it, a {@link io.casement.journal.Replay} reads it, and {@link io.casement.journal.Journal#subscribe} reads it and
+ * then goes live.
+ */
+@NullMarked
+package io.casement.journal;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,139 @@
+package io.casement.journal.store;
+
+import io.casement.Delivery;
+import io.casement.Position;
+import io.casement.PositionNotFoundException;
+import io.casement.Subscriber;
+import io.casement.TopicHandler;
+import io.casement.WaitTimeoutException;
+import io.casement.shm.wait.Deadline;
+import io.casement.topic.AbstractSubscriber;
+import io.casement.topic.LocalSubscriber;
+import io.casement.topic.Teller;
+import io.casement.topic.Topics;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A subscriber that reads a journal, and at its end joins the live topic at the very next position. A live recorder
+ * holds the log from there on, so if the log lacks that position, the journal is about to have more.
+ */
+public final class CatchUp extends AbstractSubscriber {
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private final Topics topics;
+    private final Playback playback;
+    private final Delivery delivery;
+    private volatile @Nullable LocalSubscriber live;
+
+    /** An end of the journal that the log has been found to lack, with no recorder to bring the two together. */
+    private @Nullable Position strandedAt;
+
+    private long nextTry;
+
+    private CatchUp(Topics topics, Playback playback, Delivery delivery) {
+        super(topics, playback.topic(), playback.teller);
+        this.topics = topics;
+        this.playback = playback;
+        this.delivery = delivery;
+    }
+
+    public static Subscriber open(Topics topics, Path directory, Position from, Delivery delivery) {
+        try {
+            return fromJournal(topics, directory, from, delivery);
+        } catch (PositionNotFoundException notRecordedYet) {
+            try {
+                return topics.subscribe(new Descriptor(directory).topic, from, delivery, Duration.ZERO);
+            } catch (PositionNotFoundException | WaitTimeoutException perhapsRecordedMeanwhile) {
+                return fromJournal(topics, directory, from, delivery);
+            }
+        }
+    }
+
+    @Override
+    public Position position() {
+        LocalSubscriber source = live;
+        return source == null ? playback.position() : source.position();
+    }
+
+    @Override
+    public boolean isEvicted() {
+        LocalSubscriber source = live;
+        return source != null && source.isEvicted();
+    }
+
+    @Override
+    public int read(TopicHandler handler, int limit) {
+        LocalSubscriber source = live;
+        if (source != null) {
+            return source.read(handler, limit);
+        }
+        int count = playback.poll(handler, limit);
+        if (!wasClosedByHandler() && count < limit && !playback.hasNext()) {
+            tryGoingLive(handler);
+        }
+        return count;
+    }
+
+    @Override
+    public boolean isReady() {
+        LocalSubscriber source = live;
+        return source != null ? source.isReady() : Deadline.hasPassed(nextTry) || playback.hasNext();
+    }
+
+    @Override
+    public void wantWaking() {
+        LocalSubscriber source = live;
+        if (source != null) {
+            source.wantWaking();
+        }
+    }
+
+    @Override
+    protected void free() {
+        CloseHelper.closeAll(live, playback);
+    }
+
+    private static Subscriber fromJournal(Topics topics, Path directory, Position from, Delivery delivery) {
+        Playback playback = Playback.open(directory, new Teller(), opened -> opened.seek(from));
+        return topics.register(new CatchUp(topics, playback, delivery));
+    }
+
+    private void tryGoingLive(TopicHandler handler) {
+        nextTry = Deadline.afterNanos(RETRY_NANOS);
+        Position end = playback.position();
+        boolean isGuess = end.equals(strandedAt) || end.equals(Position.OLDEST);
+        LocalSubscriber source;
+        try {
+            source = topics.tryRead(topic(), isGuess ? Position.OLDEST : end, delivery, teller);
+        } catch (PositionNotFoundException e) {
+            strandedAt = playback.descriptor.hasRecorder() ? null : end;
+            return;
+        }
+        if (source == null) {
+            return;
+        }
+        // A recorder may have come meanwhile, and have what the log has since let go of.
+        if (isGuess && playback.hasNextNow()) {
+            source.close();
+            return;
+        }
+        goLive(source);
+        Position from =
+                end.equals(Position.OLDEST) ? new Position(source.position().incarnation(), 0) : end;
+        if (!from.equals(source.position())) {
+            teller.tellGap(handler, Playback.gapBetween(from, source.position()));
+        }
+    }
+
+    private synchronized void goLive(LocalSubscriber source) {
+        live = source;
+        playback.close();
+        if (isClosed()) {
+            source.close();
+        }
+    }
+}

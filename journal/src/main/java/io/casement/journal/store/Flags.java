@@ -1,0 +1,43 @@
+package io.casement.journal.store;
+
+import java.util.List;
+
+/**
+ * What Chronicle needs of the JVM. This class uses none of Chronicle's, so it can be asked before any is initialised.
+ */
+public final class Flags {
+    private static final String CORE = "net.openhft.chronicle.core.Jvm";
+
+    private Flags() {}
+
+    /** For a program with Chronicle on its class path. The last two only keep it from warning. */
+    public static List<String> forClassPath() {
+        return flagsFor("ALL-UNNAMED");
+    }
+
+    /** Switches Chronicle's analytics off, and throws with the whole list if the JVM lacks a flag that it must have. */
+    public static void require() {
+        System.setProperty("chronicle.analytics.disable", "true");
+        System.setProperty("chronicle.announcer.disable", "true");
+        Module core;
+        try {
+            core = Class.forName(CORE, false, Flags.class.getClassLoader()).getModule();
+        } catch (ClassNotFoundException e) {
+            throw new IllegalStateException(
+                    "A journal needs Chronicle Queue's jars. See: casement classpath --journal", e);
+        }
+        Module base = Object.class.getModule();
+        if (!base.isOpen("java.lang.reflect", core) || !base.isExported("sun.nio.ch", core)) {
+            throw new IllegalStateException("A journal needs these JVM flags, for Chronicle Queue: "
+                    + String.join(" ", flagsFor(core.isNamed() ? core.getName() : "ALL-UNNAMED")));
+        }
+    }
+
+    private static List<String> flagsFor(String module) {
+        return List.of(
+                "--add-opens=java.base/java.lang.reflect=" + module,
+                "--add-exports=java.base/sun.nio.ch=" + module,
+                "--add-exports=java.base/jdk.internal.ref=" + module,
+                "--sun-misc-unsafe-memory-access=allow");
+    }
+}

@@ -1,0 +1,145 @@
+package io.casement.journal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.shm.wait.Deadline;
+import java.nio.file.Path;
+import java.util.Iterator;
+import java.util.NavigableMap;
+import java.util.concurrent.TimeUnit;
+import net.openhft.chronicle.bytes.Bytes;
+import net.openhft.chronicle.bytes.BytesStore;
+import net.openhft.chronicle.queue.ExcerptTailer;
+import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a journal's records in order. It goes from one file to the next by the folder's own listing where Chronicle's
+ * tailer cannot: a file may lack its end because its recorder died, or have been deleted. For one thread, but any may
+ * close it.
+ */
+final class JournalReader implements AutoCloseable {
+    private static final long LISTING_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final int NO_CYCLE = -1;
+
+    enum Result {
+        RECORD,
+        CORRUPT,
+        END
+    }
+
+    final Path directory;
+    final Entry entry = new Entry();
+
+    private final Bytes<?> into;
+    private @Nullable SingleChronicleQueue queue;
+    private @Nullable ExcerptTailer tailer;
+    private int cycle = NO_CYCLE;
+    private boolean isInCycle;
+    private long nextListing;
+    private volatile boolean closed;
+
+    JournalReader(Path directory) {
+        this.directory = directory;
+        into = BytesStore.wrap(entry.address(), Entry.MAX_BYTES).bytesForWrite();
+    }
+
+    /** Reads the next record into {@link #entry}. */
+    synchronized Result next() {
+        requireOpen();
+        Result result = isInCycle ? read() : Result.END;
+        if (result == Result.END && Deadline.hasPassed(nextListing)) {
+            result = lookFurther();
+        }
+        nextListing = result != Result.END
+                ? Deadline.PASSED
+                : Deadline.hasPassed(nextListing) ? Deadline.afterNanos(LISTING_NANOS) : nextListing;
+        return result;
+    }
+
+    /** Reads one record of a file, from which {@link #next} then goes on. */
+    synchronized Result readAt(int fileCycle, long ordinal) {
+        requireOpen();
+        cycle = fileCycle;
+        nextListing = Deadline.PASSED;
+        isInCycle = ordinal < Chronicle.CYCLES.maxMessagesPerCycle()
+                && tryMoveTo(Chronicle.CYCLES.toIndex(fileCycle, ordinal));
+        Result result = isInCycle ? read() : Result.END;
+        // Past the end of a file, the tailer goes on to the next.
+        return cycle == fileCycle ? result : Result.END;
+    }
+
+    /** Has {@link #next} start again from the oldest file. */
+    synchronized void rewind() {
+        cycle = NO_CYCLE;
+        isInCycle = false;
+        nextListing = Deadline.PASSED;
+    }
+
+    synchronized void listAgain() {
+        nextListing = Deadline.PASSED;
+    }
+
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** Where the last record came from, for an error. */
+    synchronized String place() {
+        return "record "
+                + Chronicle.CYCLES.toSequenceNumber(requireNonNull(tailer).lastReadIndex()) + " of "
+                + JournalFiles.list(directory).getOrDefault(cycle, directory);
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        CloseHelper.closeAll(tailer, queue, entry);
+    }
+
+    private Result lookFurther() {
+        // Listed first: if a later file was there before a read that found nothing, this one has no more to come.
+        NavigableMap<Integer, Path> files = JournalFiles.list(directory);
+        Result result = isInCycle ? read() : Result.END;
+        for (Iterator<Integer> later = files.tailMap(cycle, !isInCycle).keySet().iterator();
+                result == Result.END && later.hasNext(); ) {
+            cycle = later.next();
+            isInCycle = tryMoveTo(Chronicle.CYCLES.toIndex(cycle, 0));
+            result = isInCycle ? read() : Result.END;
+        }
+        return result;
+    }
+
+    private boolean tryMoveTo(long index) {
+        if (queue == null || tailer == null) {
+            queue = Chronicle.builder(directory).readOnly(true).build();
+            tailer = queue.createTailer();
+            tailer.singleThreadedCheckDisabled(true);
+        }
+        queue.refreshDirectoryListing();
+        return tailer.moveToIndex(index);
+    }
+
+    private Result read() {
+        ExcerptTailer source = requireNonNull(tailer);
+        if (!source.readBytes(into.clear())) {
+            return Result.END;
+        }
+        cycle = Chronicle.CYCLES.toCycle(source.lastReadIndex());
+        if (!entry.verify(into.readRemaining())) {
+            return Result.CORRUPT;
+        }
+        if (entry.version() != Entry.VERSION) {
+            throw Descriptor.failure("The " + place() + " is of format " + entry.version()
+                    + ". Read it with a later release of Casement");
+        }
+        return Result.RECORD;
+    }
+
+    void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("The reader of the journal " + directory + " has been closed");
+        }
+    }
+}

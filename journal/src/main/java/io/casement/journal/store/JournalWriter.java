@@ -1,0 +1,258 @@
+package io.casement.journal.store;
+
+import io.casement.Gap;
+import io.casement.Position;
+import io.casement.TopicMessage;
+import io.casement.journal.RecorderSettings;
+import io.casement.shm.wait.Deadline;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.NavigableMap;
+import java.util.concurrent.TimeUnit;
+import net.openhft.chronicle.bytes.BytesStore;
+import net.openhft.chronicle.bytes.PointerBytesStore;
+import net.openhft.chronicle.queue.ExcerptAppender;
+import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
+import org.agrona.CloseHelper;
+
+/** Appends to a journal, whose lock it holds. For one thread at a time. */
+public final class JournalWriter implements AutoCloseable {
+    /**
+     * The queue is written through a mapping, where a full disk is a fault and not an error. So it never gets that far.
+     */
+    private static final long RESERVE_BYTES = 4 << 20;
+
+    private static final long BYTES_PER_SPACE_CHECK = 1 << 20;
+    /**
+     * Messages that are ready together share a record, so a busy topic pays for Chronicle's append and the header
+     * seldom.
+     */
+    private static final int BATCH_BYTES = 32 * 1024;
+
+    private static final long PRUNE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final Path directory;
+    private final RecorderSettings settings;
+    private final boolean prunes;
+    private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+    private final Descriptor descriptor;
+    private final Entry entry;
+    private final PointerBytesStore excerpt;
+    private final SingleChronicleQueue queue;
+    private final ExcerptAppender appender;
+
+    /** Where the topic stands after the last record, or after the start of a publisher that has none yet. */
+    private long incarnation;
+
+    private long sequence;
+    private boolean isLossRecorded;
+    private int number;
+    private long timeNanos;
+    private long bytesUntilSpaceCheck;
+    private int batchCount;
+    private int batchBytes;
+    private long nextPrune;
+    private int firstUnsyncedCycle;
+
+    public JournalWriter(Path directory, String topic, RecorderSettings settings) {
+        this.directory = directory;
+        this.settings = settings;
+        prunes = settings.maxBytes() < Long.MAX_VALUE
+                || !settings.maxAge().equals(RecorderSettings.defaults().maxAge());
+        try {
+            keep(Descriptor.hold(directory, topic));
+            descriptor = new Descriptor(directory);
+            if (!descriptor.topic.equals(topic)) {
+                throw new IllegalStateException("The journal " + directory + " is of the topic " + descriptor.topic
+                        + ", not " + topic + ". Record to another folder");
+            }
+            entry = keep(new Entry());
+            excerpt = BytesStore.nativePointer();
+            resume();
+            requireSpace(0);
+            queue = keep(Chronicle.builder(directory)
+                    .timeProvider(() -> TimeUnit.NANOSECONDS.toMillis(timeNanos))
+                    .build());
+            appender = keep(queue.createAppender());
+            appender.singleThreadedCheckDisabled(true);
+            // A recorder that died left its last file without an end, at which Chronicle's own tailer would wait.
+            appender.normaliseEOFs();
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    public Position position() {
+        return new Position(incarnation, sequence);
+    }
+
+    /**
+     * Sets the time of the records that follow.
+     */
+    public void readClock() {
+        Instant now = settings.clock().instant();
+        timeNanos = Math.max(timeNanos, TimeUnit.SECONDS.toNanos(now.getEpochSecond()) + now.getNano());
+        tidy();
+    }
+
+    /** Applies the retention, if that is due. */
+    public void tidy() {
+        if (prunes && Deadline.hasPassed(nextPrune)) {
+            prune();
+        }
+    }
+
+    /** Records as a gap whatever lies between the end of the journal and where a subscription starts. */
+    public void skipTo(Position start) {
+        Position from = incarnation == 0 ? new Position(start.incarnation(), 0) : position();
+        if (!from.equals(start)) {
+            appendGap(Playback.gapBetween(from, start));
+        }
+        begin(start.incarnation());
+    }
+
+    public void begin(long publisher) {
+        if (publisher != incarnation) {
+            flush();
+            descriptor.add(publisher);
+            incarnation = publisher;
+            sequence = 0;
+            isLossRecorded = false;
+        }
+    }
+
+    /** Copies the next message to the record that is being filled. It is part of that only after {@link #accept}. */
+    public void copy(TopicMessage message) {
+        if (batchBytes + message.length() > BATCH_BYTES) {
+            flush();
+        }
+        entry.putMessage(batchBytes, message);
+    }
+
+    public void accept(TopicMessage message) {
+        batchBytes += Entry.spaceFor(message.length());
+        batchCount++;
+    }
+
+    /** Appends the messages that have been accepted. */
+    public void flush() {
+        if (batchCount > 0) {
+            entry.describe(Entry.MESSAGES, incarnation, sequence, batchCount, batchBytes);
+            append();
+            sequence += batchCount;
+            batchCount = 0;
+            batchBytes = 0;
+        }
+    }
+
+    public void appendGap(Gap gap) {
+        flush();
+        descriptor.add(gap.from().incarnation());
+        begin(gap.to().incarnation());
+        entry.describe(Entry.GAP, gap.from().incarnation(), gap.from().sequence(), gap.count(), Entry.GAP_BYTES);
+        entry.payload.putLong(0, gap.to().incarnation());
+        entry.payload.putLong(Long.BYTES, gap.to().sequence());
+        append();
+        sequence = gap.to().sequence();
+    }
+
+    /** Does nothing if the last recorder did so. */
+    public void appendLoss() {
+        flush();
+        if (!isLossRecorded) {
+            entry.describe(Entry.LOSS, incarnation, sequence, 0, 0);
+            append();
+            isLossRecorded = true;
+        }
+    }
+
+    public void sync() {
+        NavigableMap<Integer, Path> unsynced = JournalFiles.list(directory).tailMap(firstUnsyncedCycle, true);
+        unsynced.values().forEach(JournalFiles::force);
+        JournalFiles.force(directory.resolve(SingleChronicleQueue.QUEUE_METADATA_FILE));
+        JournalFiles.force(directory);
+        firstUnsyncedCycle = unsynced.isEmpty() ? firstUnsyncedCycle : unsynced.lastKey();
+    }
+
+    @Override
+    public void close() {
+        try {
+            CloseHelper.closeAll(resources);
+        } finally {
+            resources.clear();
+        }
+    }
+
+    private <T extends AutoCloseable> T keep(T resource) {
+        resources.push(resource);
+        return resource;
+    }
+
+    private void resume() {
+        try (JournalReader reader = new JournalReader(directory)) {
+            if (Search.lastWhere(reader, _ -> true)) {
+                Entry last = reader.entry;
+                incarnation = last.end().incarnation();
+                sequence = last.end().sequence();
+                isLossRecorded = last.kind() == Entry.LOSS;
+                number = last.number();
+                timeNanos = last.timeNanos();
+            }
+        }
+        // Never before the newest file, which may be empty, and to which Chronicle would append whatever the time.
+        NavigableMap<Integer, Path> files = JournalFiles.list(directory);
+        long newestMillis = files.isEmpty() ? 0 : (long) files.lastKey() * Chronicle.CYCLES.lengthInMillis();
+        timeNanos = Math.max(timeNanos, TimeUnit.MILLISECONDS.toNanos(newestMillis));
+        readClock();
+    }
+
+    private void append() {
+        bytesUntilSpaceCheck -= entry.length();
+        if (bytesUntilSpaceCheck < 0) {
+            requireSpace(entry.length());
+        }
+        entry.seal(++number, timeNanos);
+        excerpt.set(entry.address(), entry.length());
+        try {
+            appender.writeBytes(excerpt);
+
+        } catch (InternalError fault) {
+            throw new UncheckedIOException(noRoom(), new IOException(fault));
+        }
+    }
+
+    private void requireSpace(int length) {
+        if (freeBytes() < RESERVE_BYTES + length && prunes) {
+            prune();
+        }
+        if (freeBytes() < RESERVE_BYTES + length) {
+            throw Descriptor.failure(noRoom());
+        }
+        bytesUntilSpaceCheck = BYTES_PER_SPACE_CHECK;
+    }
+
+    private void prune() {
+        nextPrune = Deadline.afterNanos(PRUNE_NANOS);
+        long nowNanos = Math.max(
+                timeNanos, TimeUnit.MILLISECONDS.toNanos(settings.clock().millis()));
+        if (JournalFiles.prune(directory, settings, nowNanos) && queue != null) {
+            queue.refreshDirectoryListing();
+        }
+    }
+
+    private long freeBytes() {
+        return directory.toFile().getUsableSpace();
+    }
+
+    private String noRoom() {
+        return "No room for the journal " + directory + ": its disk has " + freeBytes() + " bytes free, and it needs "
+                + RESERVE_BYTES + " in reserve. The records up to " + position()
+                + " are whole. Free some space or set a"
+                + " retention, and record again";
+    }
+}

@@ -1,0 +1,14 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Journals of topics, in Chronicle Queue. The API is the package {@code io.casement.journal}. */
+@NullMarked
+module io.casement.journal {
+    requires transitive io.casement;
+    requires io.casement.shm;
+    requires chronicle.bytes;
+    requires chronicle.core;
+    requires chronicle.queue;
+    requires chronicle.wire;
+
+    exports io.casement.journal;
+}

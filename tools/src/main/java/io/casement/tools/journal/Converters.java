@@ -1,0 +1,53 @@
+package io.casement.tools.journal;
+
+import io.casement.util.Quantities;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeParseException;
+import java.util.function.Function;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** Options as people type them. */
+final class Converters {
+    private Converters() {}
+
+    static final class Size implements ITypeConverter<Long> {
+        @Override
+        public Long convert(String text) {
+            return parse(text, Quantities::size);
+        }
+    }
+
+    static final class Period implements ITypeConverter<Duration> {
+        @Override
+        public Duration convert(String text) {
+            return parse(text, Quantities::duration);
+        }
+    }
+
+    /** A date and time with its offset, or a period, which counts back from now. */
+    static final class Moment implements ITypeConverter<Instant> {
+        @Override
+        public Instant convert(String text) {
+            try {
+                return text.contains(":")
+                        ? OffsetDateTime.parse(text.strip().replace(' ', 'T')).toInstant()
+                        : Instant.now().minus(Quantities.duration(text));
+            } catch (DateTimeParseException | IllegalArgumentException e) {
+                throw new TypeConversionException(
+                        "\"" + text + "\" is not a time with its zone, such as 2026-12-25T09:30Z or"
+                                + " 2026-12-25T09:30:00.5+01:00, nor a time ago, such as 10m");
+            }
+        }
+    }
+
+    private static <T> T parse(String text, Function<String, T> parser) {
+        try {
+            return parser.apply(text);
+        } catch (IllegalArgumentException e) {
+            throw new TypeConversionException(e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package io.casement.tools.journal;
+
+import io.casement.Endpoint;
+import io.casement.journal.Recorder;
+import io.casement.journal.RecorderSettings;
+import io.casement.shm.wait.Deadline;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Runs a {@link Recorder} until the process is told to stop. */
+@Command(name = "record", description = "Records a topic to a journal, until it is stopped.")
+@SuppressWarnings("NullAway.Init") // picocli sets the parameters.
+public final class RecordCommand implements Runnable {
+    private static final Duration PATIENCE = Duration.ofMillis(100);
+
+    @Parameters(index = "0", paramLabel = "DOMAIN")
+    private String domain;
+
+    @Parameters(index = "1", paramLabel = "TOPIC", description = "It need not exist yet.")
+    private String topic;
+
+    @Parameters(index = "2", paramLabel = "FOLDER", description = "The journal, which is made or continued.")
+    private Path directory;
+
+    @Option(
+            names = "--max-age",
+            paramLabel = "TIME",
+            converter = Converters.Period.class,
+            description = "Delete files older than this, such as 7d.")
+    private Duration maxAge = RecorderSettings.defaults().maxAge();
+
+    @Option(
+            names = "--max-size",
+            paramLabel = "SIZE",
+            converter = Converters.Size.class,
+            description = "Delete the oldest files past this total, such as 20g.")
+    private long maxBytes = RecorderSettings.defaults().maxBytes();
+
+    @Option(
+            names = "--sync-every",
+            paramLabel = "TIME",
+            converter = Converters.Period.class,
+            description = "Write through to the disk this often, such as 1s. By default only on stopping.")
+    private @Nullable Duration syncInterval;
+
+    @Override
+    public void run() {
+        RecorderSettings settings =
+                RecorderSettings.defaults().withMaxAge(maxAge).withMaxBytes(maxBytes);
+        try (Signal stop = new Signal();
+                Endpoint endpoint =
+                        Endpoint.open(domain, "recorder-" + Long.toHexString(new SplittableRandom().nextLong()));
+                Recorder recorder = Recorder.open(endpoint, topic, directory, settings)) {
+            System.err.println("Recording " + topic + " from " + recorder.position());
+            long nextSync = Deadline.NEVER;
+            while (!stop.isRaised()) {
+                if (recorder.poll(PATIENCE) > 0 && syncInterval != null) {
+                    nextSync = Math.min(nextSync, Deadline.after(syncInterval));
+                }
+                if (Deadline.hasPassed(nextSync)) {
+                    recorder.sync();
+                    nextSync = Deadline.NEVER;
+                }
+            }
+            recorder.sync();
+            System.err.println("Recorded " + topic + " up to " + recorder.position());
+        }
+    }
+}
