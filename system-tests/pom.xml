@@ -18,6 +18,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.casement</groupId>
+      <artifactId>casement-trading-example</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit-junit5</artifactId>
       <version>1.5.0</version>
@@ -41,6 +47,9 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>"@${maven.multiModuleProjectDirectory}/config/journal.flags"</argLine>
+        </configuration>
         <executions>
           <!-- In a JVM of its own, since the fuzzer instruments every class. -->
           <execution>

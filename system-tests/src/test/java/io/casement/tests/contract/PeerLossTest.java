@@ -22,7 +22,7 @@ import io.casement.SharedBuffer;
 import io.casement.tests.support.Child;
 import io.casement.tests.support.Contract;
 import io.casement.tests.support.Eventually;
-import io.casement.tests.support.Recorder;
+import io.casement.tests.support.Witness;
 import io.casement.window.Window;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -171,12 +171,12 @@ class PeerLossTest extends Contract {
         SharedBuffer kept = me.reserve(1).keep();
         Claim late = toMe.claim(2, 8);
         me.connect("other", PATIENCE).close();
-        Recorder recorder = new Recorder();
-        recorder.pollUntil(me, 2);
+        Witness witness = new Witness();
+        witness.pollUntil(me, 2);
         late.commit();
 
-        assertThat(me.poll(recorder, 1, BRIEFLY)).isZero();
-        assertThat(recorder.events).containsExactly("+other", "-other");
+        assertThat(me.poll(witness, 1, BRIEFLY)).isZero();
+        assertThat(witness.events).containsExactly("+other", "-other");
         kept.close();
     }
 
@@ -192,7 +192,7 @@ class PeerLossTest extends Contract {
 
         assertThatThrownBy(() -> toServer.send(2, number(0))).hasMessage("The peer server has closed");
         client.connect("server", PATIENCE).send(3, number(0));
-        assertThat(new Recorder().pollUntil(server, 5))
+        assertThat(new Witness().pollUntil(server, 5))
                 .containsExactly("+client", "client:1", "-client", "+client", "client:3");
     }
 }

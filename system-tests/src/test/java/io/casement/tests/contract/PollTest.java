@@ -20,7 +20,7 @@ import io.casement.Peer;
 import io.casement.tests.support.Child;
 import io.casement.tests.support.Contract;
 import io.casement.tests.support.Eventually;
-import io.casement.tests.support.Recorder;
+import io.casement.tests.support.Witness;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ class PollTest extends Contract {
     void tellsEachLifeInOrderEvenIfAllAreOverBeforeItLooks() throws Exception {
         Child server = box.spawn("server", me -> {
             Child.pauseAt("open");
-            assertThat(new Recorder().pollUntil(me, 8))
+            assertThat(new Witness().pollUntil(me, 8))
                     .containsExactly("+c", "c:0", "c:1", "-c", "+c", "c:2", "c:3", "-c");
         });
         server.expect("open");
@@ -91,7 +91,7 @@ class PollTest extends Contract {
     void aHandlerThatThrowsConsumesThatMessageAlone(boolean queuedFirst) {
         Endpoint me = box.open("me");
         Peer peer = box.open("other").connect("me", PATIENCE);
-        new Recorder().pollUntil(me, 1);
+        new Witness().pollUntil(me, 1);
         for (int tag = 0; tag < 4; tag++) {
             peer.send(tag, number(0));
         }
@@ -243,8 +243,8 @@ class PollTest extends Contract {
         Endpoint me = box.open("me");
         Peer a = box.open("a").connect("me", PATIENCE);
         Peer b = box.open("b").connect("me", PATIENCE);
-        Recorder recorder = new Recorder();
-        recorder.pollUntil(me, 2).clear();
+        Witness witness = new Witness();
+        witness.pollUntil(me, 2).clear();
         a.send(1, number(0));
         a.send(2, number(0));
         AtomicInteger deferrals = new AtomicInteger();
@@ -253,7 +253,7 @@ class PollTest extends Contract {
                 deferrals.incrementAndGet();
                 m.defer();
             } else {
-                recorder.onMessage(m);
+                witness.onMessage(m);
             }
         };
         assertThat(me.poll(fussy, 10, PATIENCE)).isZero();
@@ -262,7 +262,7 @@ class PollTest extends Contract {
         assertThat(me.poll(fussy)).isOne();
 
         assertThat(deferrals).hasValue(2);
-        assertThat(recorder.pollUntil(me, 3)).containsExactly("b:3", "a:1", "a:2");
+        assertThat(witness.pollUntil(me, 3)).containsExactly("b:3", "a:1", "a:2");
     }
 
     @Test
@@ -274,14 +274,14 @@ class PollTest extends Contract {
         Peer small = box.open("small").connect("me", PATIENCE);
         small.send(3, number(0));
         box.awaitArrival(big, small);
-        Recorder recorder = new Recorder();
+        Witness witness = new Witness();
 
-        assertThatThrownBy(() -> me.poll(recorder, 10, PATIENCE))
+        assertThatThrownBy(() -> me.poll(witness, 10, PATIENCE))
                 .isInstanceOf(MessageTooLongException.class)
                 .hasMessageContainingAll(LARGE + " bytes", "65536");
-        assertThat(recorder.events).containsExactlyInAnyOrder("+big", "+small", "small:3");
+        assertThat(witness.events).containsExactlyInAnyOrder("+big", "+small", "small:3");
         me.reserve(1).discard();
-        assertThat(recorder.pollUntil(me, 4)).endsWith("big:2");
+        assertThat(witness.pollUntil(me, 4)).endsWith("big:2");
     }
 
     @Test

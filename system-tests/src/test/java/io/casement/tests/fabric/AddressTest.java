@@ -19,8 +19,8 @@ import io.casement.tests.support.Child;
 import io.casement.tests.support.Distant;
 import io.casement.tests.support.Eventually;
 import io.casement.tests.support.Project;
-import io.casement.tests.support.Recorder;
 import io.casement.tests.support.Sandbox;
+import io.casement.tests.support.Witness;
 import io.casement.tools.Jvm;
 import io.casement.window.GroupWindow;
 import java.lang.foreign.MemorySegment;
@@ -80,8 +80,8 @@ class AddressTest extends Distant {
                 a.tryConnect(b.address()).send(1, number(0));
                 b.tryConnect(a.address()).send(2, number(0));
 
-                assertThat(new Recorder().pollUntil(a, 2)).containsExactly("+b", "b:2");
-                assertThat(new Recorder().pollUntil(b, 2)).containsExactly("+a", "a:1");
+                assertThat(new Witness().pollUntil(a, 2)).containsExactly("+b", "b:2");
+                assertThat(new Witness().pollUntil(b, 2)).containsExactly("+a", "a:1");
             }
         }
     }

@@ -15,7 +15,7 @@ import io.casement.Peer;
 import io.casement.PeerLostException;
 import io.casement.tests.support.Carrier;
 import io.casement.tests.support.Distant;
-import io.casement.tests.support.Recorder;
+import io.casement.tests.support.Witness;
 import io.casement.window.LockMode;
 import io.casement.window.Window;
 import io.casement.window.WindowLock;
@@ -123,9 +123,9 @@ class WireTest extends Distant {
                     .containsOnly(0);
             assertThat(hasty.awaitDrop()).isLessThanOrEqualTo(44 + 192);
         }
-        Recorder recorder = new Recorder();
-        server.poll(recorder, 10, BRIEFLY);
-        assertThat(recorder.events).containsExactly("+honest");
+        Witness witness = new Witness();
+        server.poll(witness, 10, BRIEFLY);
+        assertThat(witness.events).containsExactly("+honest");
     }
 
     @Test

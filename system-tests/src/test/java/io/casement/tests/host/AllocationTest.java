@@ -10,13 +10,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import io.casement.Claim;
+import io.casement.Delivery;
 import io.casement.Endpoint;
 import io.casement.Group;
 import io.casement.MessageHandler;
 import io.casement.Peer;
+import io.casement.Position;
+import io.casement.Publisher;
 import io.casement.Reduction;
+import io.casement.Subscriber;
+import io.casement.TopicHandler;
+import io.casement.journal.Recorder;
+import io.casement.journal.Replay;
 import io.casement.tests.support.Child;
+import io.casement.tests.support.Eventually;
 import io.casement.tests.support.OneHost;
+import io.casement.tests.support.Project;
 import io.casement.tests.support.Ranks;
 import io.casement.window.GroupWindow;
 import io.casement.window.LockMode;
@@ -25,12 +34,15 @@ import io.casement.window.Window;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.agrona.CloseHelper;
 import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.UnsafeBuffer;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Each runs in a JVM of its own with escape analysis off, so that the JIT cannot hide an allocation. */
 class AllocationTest extends OneHost {
@@ -78,6 +90,50 @@ class AllocationTest extends OneHost {
                         window.awaitNotifications(3072, 1, echo);
                     });
                 })
+                .awaitSuccess();
+    }
+
+    @Test
+    void publishingSubscribingAndReplayingAllocateNothing(@TempDir Path folder) throws Exception {
+        String journal = folder.toString();
+        box.spawn(
+                        List.of(),
+                        List.of("-XX:-DoEscapeAnalysis", Project.JOURNAL_FLAGS),
+                        "main",
+                        settings -> settings,
+                        me -> {
+                            Publisher publisher = Publisher.open(me, "t", 1 << 16);
+                            MemorySegment segment = buffer(32);
+                            TopicHandler reader =
+                                    m -> segment.set(JAVA_LONG, 0, m.buffer().getLong(0) + m.sequence());
+                            Subscriber lossless =
+                                    Subscriber.open(me, "t", Position.OLDEST, Delivery.LOSSLESS, PATIENCE);
+                            Subscriber lossy = Subscriber.open(me, "t", Position.OLDEST, Delivery.LOSSY, PATIENCE);
+                            assertAllocatesNothing(MILLION / 2, () -> {
+                                publisher.send(1, segment);
+                                publisher.claim(2, 32).commit();
+                                me.awaitInput(PATIENCE);
+                                lossless.poll(reader);
+                                lossy.poll(reader, 2, PATIENCE);
+                            });
+
+                            CloseHelper.closeAll(lossless, lossy);
+                            try (Recorder recorder = Recorder.open(me, "t", Path.of(journal))) {
+                                Eventually.until(() -> recorder.poll() == 0
+                                        && recorder.position().equals(publisher.position()));
+                                for (int i = 0; i < 600_000; i++) {
+                                    publisher.send(1, segment);
+                                    recorder.poll();
+                                }
+                            }
+                            try (Replay replay = Replay.open(Path.of(journal), Position.OLDEST)) {
+                                assertAllocatesNothing(50_000, () -> {
+                                    if (replay.poll(reader, 1) != 1) {
+                                        throw new AssertionError("The journal ran out before a run was clean");
+                                    }
+                                });
+                            }
+                        })
                 .awaitSuccess();
     }
 

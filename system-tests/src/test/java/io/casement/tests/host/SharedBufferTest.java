@@ -23,7 +23,7 @@ import io.casement.tests.support.Child;
 import io.casement.tests.support.OneHost;
 import io.casement.tests.support.Privileges;
 import io.casement.tests.support.Ranks;
-import io.casement.tests.support.Recorder;
+import io.casement.tests.support.Witness;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
@@ -178,14 +178,14 @@ class SharedBufferTest extends OneHost {
 
     private static void expectBufferThenLossThenSuccessor(Endpoint me) throws IOException {
         Child.pauseAt("open");
-        Recorder recorder = new Recorder() {
+        Witness witness = new Witness() {
             @Override
             public void onMessage(Message message) {
                 assertPattern(message.segment(), 1, LARGE);
                 super.onMessage(message);
             }
         };
-        assertThat(recorder.pollUntil(me, 4)).containsExactly("+sender", "sender:1", "-sender", "+sender");
+        assertThat(witness.pollUntil(me, 4)).containsExactly("+sender", "sender:1", "-sender", "+sender");
     }
 
     @Test

@@ -86,9 +86,11 @@ public final class Child {
 
     public static List<String> commandFor(List<String> flags, Script script) {
         List<String> command = Jvm.command();
-        command.addAll(List.of("-ea", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
+        command.addAll(WarmStart.FLAGS);
         command.addAll(flags);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), Child.class.getName(), encode(script)));
+        boolean changesModules = flags.stream().anyMatch(flag -> flag.startsWith("--") || flag.startsWith("@"));
+        command.addAll(changesModules ? List.of("-cp", System.getProperty("java.class.path")) : WarmStart.options());
+        command.addAll(List.of(Child.class.getName(), encode(script)));
         return command;
     }
 

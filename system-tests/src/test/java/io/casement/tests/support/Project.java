@@ -10,6 +10,8 @@ import java.util.List;
 public final class Project {
     public static final Path ROOT = Path.of("").toAbsolutePath().getParent();
 
+    public static final String JOURNAL_FLAGS = "@" + ROOT.resolve("config/journal.flags");
+
     private Project() {}
 
     public static String example(String name) {
@@ -23,7 +25,7 @@ public final class Project {
 
     /** The {@code casement} command. */
     public static List<String> casement(String... arguments) {
-        List<String> rest = new ArrayList<>(List.of(Child.QUICK_START, Casement.class.getName()));
+        List<String> rest = new ArrayList<>(List.of(Child.QUICK_START, JOURNAL_FLAGS, Casement.class.getName()));
         rest.addAll(List.of(arguments));
         return command(System.getProperty("java.class.path"), rest);
     }

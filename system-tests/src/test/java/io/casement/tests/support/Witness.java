@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A handler that writes down what it is told: {@code +name}, {@code name:tag} and {@code -name}. */
-public class Recorder implements MessageHandler {
+public class Witness implements MessageHandler {
     public final List<String> events = new ArrayList<>();
 
     @Override

@@ -11,6 +11,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final JavaClasses PRODUCT = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/trading/"))
             .importPackages("io.casement");
 
     @Test
@@ -22,20 +23,35 @@ class ArchitectureTest {
                 .definedBy("io.casement.tools..")
                 .layer("window")
                 .definedBy("io.casement.window..")
+                .layer("journal")
+                .definedBy("io.casement.journal..")
                 .layer("fabric")
                 .definedBy("io.casement.fabric..")
                 .layer("cq")
-                .definedBy("io.casement", "io.casement.(engine|reduce|transport|util)..")
+                .definedBy("io.casement", "io.casement.(engine|reduce|topic|transport|util)..")
                 .layer("shm-core")
                 .definedBy("io.casement.shm..")
                 .whereLayer("tools")
                 .mayNotBeAccessedByAnyLayer()
                 .whereLayer("window")
                 .mayOnlyBeAccessedByLayers("tools")
+                .whereLayer("journal")
+                .mayOnlyBeAccessedByLayers("tools")
                 .whereLayer("fabric")
                 .mayOnlyBeAccessedByLayers("tools")
                 .whereLayer("cq")
-                .mayOnlyBeAccessedByLayers("tools", "window", "fabric")
+                .mayOnlyBeAccessedByLayers("tools", "window", "fabric", "journal")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheJournalAndTheBenchmarkBesideItKnowOfChronicle() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("io.casement.journal.store", "io.casement.tools.bench")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("net.openhft..")
                 .check(PRODUCT);
     }
 
