@@ -8,6 +8,7 @@ module io.casement.journal {
     requires chronicle.bytes;
     requires chronicle.core;
     requires chronicle.queue;
+    requires chronicle.threads;
     requires chronicle.wire;
 
     exports io.casement.journal;

@@ -3,6 +3,9 @@ package io.casement;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -29,13 +32,40 @@ class SettingsTest {
         "casement.ring.size, 99999999999t, 64 KiB",
         "casement.ring.size, 5000, power of two",
         "casement.queue.limit, 1, from 4096",
-        "casement.group.access, perhaps, on or off"
+        "casement.group.access, perhaps, on or off",
+        "casement.fabric, udp, 'tcp, ofi'",
+        "casement.peer.timeout, 10, with its unit",
+        "casement.listen, 7000, a host and a port",
+        "casement.listen, ::1:7000, [::1]:7000",
+        "casement.listen, host:70000, a host and a port",
+        "casement.peers, host:7000, pricer=",
+        "casement.peers, 'a=host:1,a=host:2', pricer="
     })
     void refusesABadValueByName(String property, String value, String remedy) {
         System.setProperty(property, value);
         assertThatThrownBy(Settings::defaults)
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContainingAll(property, value, remedy);
+    }
+
+    @Test
+    void readsTimesAndAddressesAsPeopleTypeThem() {
+        System.setProperty("casement.peer.timeout", " 1.5 S");
+        System.setProperty("casement.listen", "[::1]");
+        System.setProperty("casement.peers", "a = my_host.example:7000, b=10.0.0.1:1,");
+
+        Settings settings = Settings.defaults();
+
+        assertThat(settings.peerTimeout()).hasMillis(1500);
+        assertThat(settings.listenAddress()).isEqualTo(InetSocketAddress.createUnresolved("::1", 0));
+        assertThat(settings.peerAddresses())
+                .isEqualTo(Map.of(
+                        "a",
+                        InetSocketAddress.createUnresolved("my_host.example", 7000),
+                        "b",
+                        InetSocketAddress.createUnresolved("10.0.0.1", 1)));
+        assertThatThrownBy(() -> settings.withPeerTimeout(Duration.ofMillis(5)))
+                .hasMessageContaining("casement.peer.timeout");
     }
 
     @Test

@@ -199,7 +199,10 @@ public final class Engine {
         // Frames are looked for before each round of progress, which would copy them out of their rings.
         while (!poller.hasFrame() && !hasNews()) {
             int work = progress();
-            if (!hasNews() && !idle(work, deadline)) {
+            if (hasNews()) {
+                break;
+            }
+            if (!idle(work, deadline)) {
                 return false;
             }
         }

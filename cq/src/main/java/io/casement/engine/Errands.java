@@ -4,6 +4,7 @@ import io.casement.shm.wait.Deadline;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -20,6 +21,8 @@ public final class Errands<K, T> {
     private final Engine engine;
     private final Function<K, @Nullable T> attempt;
     private final Map<K, Errand> errands = new HashMap<>();
+
+    private final AtomicBoolean hasNews = new AtomicBoolean();
 
     /** {@code attempt} runs on the background thread, and gives null if what it looks for is not there yet. */
     public Errands(Engine engine, Function<K, @Nullable T> attempt) {
@@ -80,6 +83,11 @@ public final class Errands<K, T> {
         });
     }
 
+    /** Whether an errand has ended since this last gave true, and may still be there to collect. */
+    public boolean takeNews() {
+        return hasNews.get() && hasNews.getAndSet(false) && !errands.isEmpty();
+    }
+
     boolean isRunning(K key) {
         return errands.containsKey(key);
     }
@@ -119,6 +127,7 @@ public final class Errands<K, T> {
                 failure = e;
             }
             if (result != null || failure != null) {
+                hasNews.set(true);
                 engine.residence().file().doorbell().wake();
                 return true;
             }

@@ -3,6 +3,7 @@ package io.casement.topic;
 import io.casement.Position;
 import io.casement.shm.log.LogLayout;
 import io.casement.shm.log.LogReader;
+import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
 import java.util.function.BooleanSupplier;
 
@@ -53,8 +54,11 @@ final class Cursor {
     }
 
     private boolean trySeek(Position target) {
-        long newest = memory.getLongVolatile(LogLayout.NEWEST);
         long oldest = memory.getLongVolatile(LogLayout.OLDEST);
+        long newest = memory.getLongVolatile(LogLayout.NEWEST);
+        if (oldest < 0 || oldest > newest) {
+            throw new CorruptFileException(memory, "its oldest segment is " + oldest + " and its newest " + newest);
+        }
         if (target.equals(Position.OLDEST)) {
             begin(oldest);
             return true;

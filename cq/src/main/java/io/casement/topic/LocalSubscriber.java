@@ -33,6 +33,9 @@ public final class LocalSubscriber extends AbstractSubscriber {
 
     private final MappedBuffer copy;
 
+    /** Where the last gap ended. */
+    private long resumedAt = -1;
+
     LocalSubscriber(Topics topics, TopicFile file, Position from, Delivery delivery, Teller teller) {
         super(topics, file.topic, teller);
         this.file = file;
@@ -168,8 +171,7 @@ public final class LocalSubscriber extends AbstractSubscriber {
     /** False if there is nothing more for now. */
     private boolean takeOther(TopicHandler handler, int kind) {
         if (copies != null && reader.isOvertaken()) {
-            skipToOldest(handler);
-            return true;
+            return skipAhead(handler);
         }
         if (kind == LogReader.NOTHING) {
             return hasLoss() && takeLoss(handler);
@@ -214,15 +216,25 @@ public final class LocalSubscriber extends AbstractSubscriber {
         return false;
     }
 
-    private void skipToOldest(TopicHandler handler) {
+    /**
+     * Goes on from the oldest message, which is also the next to be overwritten. One that was overtaken again before it
+     * could read that goes on from the latest, and ends its poll, which a fast publisher could otherwise prolong for
+     * ever.
+     */
+    private boolean skipAhead(TopicHandler handler) {
         Position from = cursor.position();
         long before = cursor.index;
-        cursor.seek(Position.OLDEST);
+        boolean isFirstTry = before != resumedAt;
+        cursor.seek(isFirstTry ? Position.OLDEST : Position.LATEST);
+        resumedAt = cursor.index;
         memory.putLongRelease(indexField, cursor.index);
-        if (cursor.index > before) {
-            teller.tellGap(handler, new Gap(from, cursor.position(), cursor.index - before));
+        long count =
+                cursor.incarnation == from.incarnation() ? cursor.sequence - from.sequence() : cursor.index - before;
+        if (count > 0) {
+            teller.tellGap(handler, new Gap(from, cursor.position(), count));
         }
         teller.tellJoined(handler, cursor.incarnation);
+        return isFirstTry;
     }
 
     private int stop(int count, String when) {

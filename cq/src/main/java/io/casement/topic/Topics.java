@@ -9,8 +9,10 @@ import io.casement.WaitTimeoutException;
 import io.casement.engine.Engine;
 import io.casement.engine.Errands;
 import io.casement.shm.domain.Names;
+import io.casement.shm.domain.Sweeper;
 import io.casement.shm.log.LogLayout;
 import io.casement.shm.wait.Deadline;
+import java.nio.file.Files;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.Collection;
@@ -88,6 +90,10 @@ public final class Topics implements AutoCloseable {
         return file == null ? null : read(file, from, delivery, teller);
     }
 
+    public boolean exists(String topic) {
+        return Files.exists(engine.residence().domain().resolve(topic + Sweeper.TOPIC_SUFFIX));
+    }
+
     /** Has {@link Endpoint#awaitInput} look at a subscriber, and the endpoint close it. */
     public <T extends AbstractSubscriber> T register(T subscriber) {
         synchronized (this) {
@@ -96,7 +102,10 @@ public final class Topics implements AutoCloseable {
         return requireEndpointOpen(subscriber);
     }
 
-    /** Whether some subscriber has something to tell. If the wait is long, each first asks to be woken. */
+    /**
+     * Whether some subscriber has something to tell, or can now be opened. If the wait is long, each first asks to be
+     * woken.
+     */
     public boolean isAnyReady(boolean drowsy) {
         for (AbstractSubscriber subscriber : awaited) {
             if (drowsy) {
@@ -106,7 +115,7 @@ public final class Topics implements AutoCloseable {
                 return true;
             }
         }
-        return false;
+        return openings.takeNews();
     }
 
     @Override

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes a topic to a journal, as a lossless subscriber. It goes on from where the journal ends, and records as a gap
  * whatever has left the topic's log since. It outlasts publishers, and subscribes again if it is evicted. For its
- * endpoint's thread.
+ * endpoint's thread, except {@link #close}.
  */
 public final class Recorder implements AutoCloseable {
     private static final int DEFAULT_LIMIT = 256;
@@ -68,10 +68,8 @@ public final class Recorder implements AutoCloseable {
      *
      * @throws java.io.UncheckedIOException if the disk is full. The recorder is then closed, and the journal is whole
      */
-    public int poll() {
-        if (closed) {
-            throw new IllegalStateException("The recorder of " + topic + " has been closed");
-        }
+    public synchronized int poll() {
+        requireOpen();
         try {
             return record();
         } catch (RuntimeException e) {
@@ -101,15 +99,21 @@ public final class Recorder implements AutoCloseable {
     }
 
     /** Waits until all that has been recorded is on the disk itself, where it survives a power cut. */
-    public void sync() {
+    public synchronized void sync() {
         writer.sync();
     }
 
-    /** Stops holding the publisher back. It does not {@link #sync}. Twice does nothing. */
+    /** From any thread. Stops holding the publisher back. It does not {@link #sync}. Twice does nothing. */
     @Override
-    public void close() {
+    public synchronized void close() {
         closed = true;
         CloseHelper.closeAll(subscriber, writer);
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("The recorder of " + topic + " has been closed");
+        }
     }
 
     private int record() {
@@ -142,7 +146,7 @@ public final class Recorder implements AutoCloseable {
             opened = topics.trySubscribe(topic, hasLostTrack ? Position.OLDEST : writer.position(), Delivery.LOSSLESS);
         } catch (PositionNotFoundException passedOutOfTheLog) {
             hasLostTrack = true;
-            return null;
+            return subscribe();
         }
         subscriber = opened;
         if (opened != null) {

@@ -58,7 +58,8 @@ public final class Strategy implements TopicHandler, MessageHandler {
             Strategy strategy = new Strategy(account, gateway, record[Market.LAST_ORDER]);
             System.out.println("Starting with " + strategy.filled + " orders filled");
 
-            Subscriber quotes = Journal.subscribe(me, Path.of(args[1]), Position.OLDEST, Delivery.LOSSLESS);
+            Subscriber quotes =
+                    Journal.subscribe(me, Path.of(args[1]), Position.OLDEST, Delivery.LOSSLESS, Market.PATIENCE);
             while (!strategy.marketClosed || strategy.filled < strategy.orders) {
                 me.awaitInput(Market.PATIENCE);
                 quotes.poll(strategy);

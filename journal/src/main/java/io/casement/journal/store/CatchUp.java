@@ -1,11 +1,13 @@
 package io.casement.journal.store;
 
 import io.casement.Delivery;
+import io.casement.Endpoint;
 import io.casement.Position;
 import io.casement.PositionNotFoundException;
 import io.casement.Subscriber;
 import io.casement.TopicHandler;
 import io.casement.WaitTimeoutException;
+import io.casement.engine.Engine;
 import io.casement.shm.wait.Deadline;
 import io.casement.topic.AbstractSubscriber;
 import io.casement.topic.LocalSubscriber;
@@ -24,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class CatchUp extends AbstractSubscriber {
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
+    private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
     private final Topics topics;
     private final Playback playback;
     private final Delivery delivery;
@@ -33,6 +37,7 @@ public final class CatchUp extends AbstractSubscriber {
     private @Nullable Position strandedAt;
 
     private long nextTry;
+    private long nextLook;
 
     private CatchUp(Topics topics, Playback playback, Delivery delivery) {
         super(topics, playback.topic(), playback.teller);
@@ -41,7 +46,21 @@ public final class CatchUp extends AbstractSubscriber {
         this.delivery = delivery;
     }
 
-    public static Subscriber open(Topics topics, Path directory, Position from, Delivery delivery) {
+    public static Subscriber open(
+            Endpoint endpoint, Path directory, Position from, Delivery delivery, Duration timeout) {
+        long deadline = Deadline.after(timeout);
+        Topics topics = Topics.of(endpoint);
+        Engine.of(endpoint).beginWait();
+        while (!Descriptor.exists(directory)) {
+            if (Deadline.hasPassed(deadline)) {
+                throw new WaitTimeoutException("No journal appeared in " + directory + " within " + timeout.toMillis()
+                        + " ms. Check that its recorder is running");
+            }
+            Engine.of(endpoint).pause(Math.min(deadline, Deadline.afterNanos(LOOK_NANOS)));
+        }
+        if (from.equals(Position.LATEST) || from.equals(Position.NEXT)) {
+            return topics.subscribe(new Descriptor(directory).topic, from, delivery, Deadline.left(deadline));
+        }
         try {
             return fromJournal(topics, directory, from, delivery);
         } catch (PositionNotFoundException notRecordedYet) {
@@ -114,6 +133,7 @@ public final class CatchUp extends AbstractSubscriber {
             return;
         }
         if (source == null) {
+            tellIfTopicHasGone(handler);
             return;
         }
         // A recorder may have come meanwhile, and have what the log has since let go of.
@@ -126,6 +146,16 @@ public final class CatchUp extends AbstractSubscriber {
                 end.equals(Position.OLDEST) ? new Position(source.position().incarnation(), 0) : end;
         if (!from.equals(source.position())) {
             teller.tellGap(handler, Playback.gapBetween(from, source.position()));
+        }
+    }
+
+    /** With no log there is neither a publisher nor a recorder that has more of it to write. */
+    private void tellIfTopicHasGone(TopicHandler handler) {
+        if (!teller.isLossTold() && Deadline.hasPassed(nextLook)) {
+            nextLook = Deadline.afterNanos(LOOK_NANOS);
+            if (!topics.exists(topic()) && !playback.hasNextNow()) {
+                teller.tellLost(handler);
+            }
         }
     }
 

@@ -9,12 +9,9 @@ public final class Chronicle {
     /** Five minutes to a file: short enough for retention, and with room for 3.5 million records a second. */
     static final RollCycles CYCLES = RollCycles.FIVE_MINUTELY;
 
-    /** A journal has its own lock, so Chronicle's is held only if its holder died. */
-    private static final long LOCK_PATIENCE_MILLIS = 200;
-
     private Chronicle() {}
 
     public static SingleChronicleQueueBuilder builder(Path directory) {
-        return SingleChronicleQueueBuilder.binary(directory).rollCycle(CYCLES).timeoutMS(LOCK_PATIENCE_MILLIS);
+        return SingleChronicleQueueBuilder.binary(directory).rollCycle(CYCLES);
     }
 }

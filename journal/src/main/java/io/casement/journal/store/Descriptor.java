@@ -63,6 +63,10 @@ final class Descriptor {
                 .forEach(line -> ranks.putIfAbsent(Long.parseLong(line.group(1), 16), ranks.size()));
     }
 
+    static boolean exists(Path directory) {
+        return Files.exists(directory.resolve(NAME));
+    }
+
     /** Makes the folder a journal if it is not one, and takes its lock until the result is closed. */
     static OpenFile hold(Path directory, String topic) {
         Path path = directory.resolve(NAME);

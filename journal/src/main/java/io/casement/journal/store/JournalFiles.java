@@ -6,9 +6,7 @@ import io.casement.journal.RecorderSettings;
 import io.casement.shm.os.OpenFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -62,12 +60,10 @@ final class JournalFiles {
      * Writes a file, or a folder's list of them, through to the disk. That includes what was written through a mapping.
      */
     static void force(Path path) {
-        try (FileChannel channel = FileChannel.open(path)) {
-            channel.force(true);
-        } catch (NoSuchFileException deletedMeanwhile) {
-            // There is nothing left to keep.
-        } catch (IOException e) {
-            throw new UncheckedIOException("Cannot write " + path + " to its disk: " + e, e);
+        try (OpenFile opened = OpenFile.openToRead(path)) {
+            if (opened != null) {
+                opened.sync();
+            }
         }
     }
 

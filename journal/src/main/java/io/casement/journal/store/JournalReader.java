@@ -130,8 +130,8 @@ final class JournalReader implements AutoCloseable {
         if (!entry.verify(into.readRemaining())) {
             return Result.CORRUPT;
         }
-        if (entry.version() != Entry.VERSION) {
-            throw Descriptor.failure("The " + place() + " is of format " + entry.version()
+        if (entry.version() != Entry.VERSION || entry.kind() < Entry.MESSAGES || entry.kind() > Entry.LOSS) {
+            throw Descriptor.failure("The " + place() + " is of format " + entry.version() + " and kind " + entry.kind()
                     + ". Read it with a later release of Casement");
         }
         return Result.RECORD;

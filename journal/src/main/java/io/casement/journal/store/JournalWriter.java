@@ -17,6 +17,8 @@ import net.openhft.chronicle.bytes.BytesStore;
 import net.openhft.chronicle.bytes.PointerBytesStore;
 import net.openhft.chronicle.queue.ExcerptAppender;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueue;
+import net.openhft.chronicle.queue.impl.single.TableStoreWriteLock;
+import net.openhft.chronicle.threads.Pauser;
 import org.agrona.CloseHelper;
 
 /** Appends to a journal, whose lock it holds. For one thread at a time. */
@@ -77,6 +79,11 @@ public final class JournalWriter implements AutoCloseable {
             queue = keep(Chronicle.builder(directory)
                     .timeProvider(() -> TimeUnit.NANOSECONDS.toMillis(timeNanos))
                     .build());
+            // The journal's own lock is held, so Chronicle's is a dead recorder's, even if its process id is in use
+            // again.
+            try (TableStoreWriteLock stale = new TableStoreWriteLock(queue.metaStore(), Pauser::balanced, 0L)) {
+                stale.forceUnlock();
+            }
             appender = keep(queue.createAppender());
             appender.singleThreadedCheckDisabled(true);
             // A recorder that died left its last file without an end, at which Chronicle's own tailer would wait.

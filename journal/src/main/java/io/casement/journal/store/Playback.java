@@ -1,5 +1,7 @@
 package io.casement.journal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.casement.Gap;
 import io.casement.Position;
 import io.casement.PositionNotFoundException;
@@ -11,9 +13,9 @@ import io.casement.topic.Teller;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Comparator;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Tells a journal's records to a handler, when they are due, and as a gap any that should have come between. */
 public final class Playback implements AutoCloseable {
@@ -40,6 +42,9 @@ public final class Playback implements AutoCloseable {
     private long messagesPassed;
 
     private int messageOffset;
+    /** What to say of a corrupt record that has been passed over, before whatever follows it is told. */
+    private @Nullable String corruption;
+
     private long timeNanos;
     private long notBeforeNanos = Long.MIN_VALUE;
     private double speed = Double.POSITIVE_INFINITY;
@@ -74,7 +79,7 @@ public final class Playback implements AutoCloseable {
     }
 
     public Position position() {
-        return incarnation == 0 && hasNext() ? entry.start() : new Position(incarnation, sequence);
+        return incarnation == 0 && load() ? entry.start() : new Position(incarnation, sequence);
     }
 
     public Instant time() {
@@ -105,14 +110,20 @@ public final class Playback implements AutoCloseable {
     }
 
     public boolean hasNext() {
+        return load() || corruption != null;
+    }
+
+    private boolean load() {
         while (!isLoaded) {
             JournalReader.Result result = reader.next();
             if (result == JournalReader.Result.END) {
                 return false;
             }
             if (result == JournalReader.Result.CORRUPT) {
-                throw new CorruptRecordException(
-                        "The " + reader.place() + " fails its checksum. Reading on gives a gap in its place");
+                corruption = corruption != null
+                        ? corruption
+                        : "The " + reader.place() + " fails its checksum. Reading on gives a gap in its place";
+                continue;
             }
             isLoaded = true;
             messagesPassed = 0;
@@ -135,7 +146,7 @@ public final class Playback implements AutoCloseable {
         if (!hasNext()) {
             return Deadline.NEVER;
         }
-        if (speed == Double.POSITIVE_INFINITY) {
+        if (speed == Double.POSITIVE_INFINITY || corruption != null) {
             return 0;
         }
         if (paceStart == Deadline.NEVER) {
@@ -153,6 +164,9 @@ public final class Playback implements AutoCloseable {
         reader.requireOpen();
         int count = 0;
         while (count < limit && !reader.isClosed() && nanosUntilDue() <= 0) {
+            if (corruption != null) {
+                return count > 0 ? count : reportCorruption();
+            }
             timeNanos = entry.timeNanos();
             if (isAfterMissingRecords()) {
                 tellMissing(handler);
@@ -174,25 +188,38 @@ public final class Playback implements AutoCloseable {
         reader.close();
     }
 
+    private int reportCorruption() {
+        CorruptRecordException failure = new CorruptRecordException(requireNonNull(corruption));
+        corruption = null;
+        throw failure;
+    }
+
     private void seekExactly(Position from) {
-        Comparator<Position> order = descriptor.order();
-        // The loss of a publisher is at the same position as the end of its last message, and is still to be told
-        // there.
-        boolean found = descriptor.knows(from.incarnation())
-                && Search.lastWhere(
-                        reader, each -> order.compare(each.end(), from) < (each.kind() == Entry.LOSS ? 0 : 1));
+        boolean found = descriptor.knows(from.incarnation()) && Search.lastWhere(reader, each -> isBefore(each, from));
         hasNumber = false;
         if (found) {
             pass();
         }
-        boolean isThere = (found && position().equals(from))
-                || (hasNext() && (entry.start().equals(from) || tryEnter(from)));
-        boolean isMissed = !isThere && descriptor.knows(from.incarnation()) && hasNext() && (!found || followsHole());
+        boolean isThere = found && position().equals(from);
+        if (!isThere && load() && (entry.start().equals(from) || tryEnter(from))) {
+            // Whatever is missing or corrupt before this record is before the start.
+            isThere = true;
+            corruption = null;
+            number = entry.number() - 1;
+            hasNumber = true;
+        }
+        boolean isMissed = !isThere && descriptor.knows(from.incarnation()) && isLoaded && (!found || followsHole());
         if (!isThere && !isMissed) {
             throw new PositionNotFoundException("The position " + from + " is not in the journal " + reader.directory);
         }
         incarnation = from.incarnation();
         sequence = from.sequence();
+        hasNumber &= isThere;
+    }
+
+    // The loss of a publisher is at the same position as the end of its last message, and is still to be told there.
+    private boolean isBefore(Entry candidate, Position from) {
+        return descriptor.order().compare(candidate.end(), from) < (candidate.kind() == Entry.LOSS ? 0 : 1);
     }
 
     /** Whether the loaded record has, or comes after, positions that the journal lacks. */
@@ -212,8 +239,6 @@ public final class Playback implements AutoCloseable {
         for (; messagesPassed < count; messagesPassed++) {
             messageOffset += Entry.spaceFor(entry.messageAt(messageOffset).capacity());
         }
-        number = entry.number() - 1;
-        hasNumber = true;
         return true;
     }
 
@@ -221,9 +246,7 @@ public final class Playback implements AutoCloseable {
         if (hasNumber) {
             return entry.number() != number + 1;
         }
-        return incarnation != 0
-                && entry.kind() != Entry.GAP
-                && (entry.incarnation() != incarnation || entry.sequence() != sequence);
+        return incarnation != 0 && descriptor.order().compare(position(), entry.start()) < 0;
     }
 
     private void tellMissing(TopicHandler handler) {

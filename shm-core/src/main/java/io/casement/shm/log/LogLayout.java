@@ -30,7 +30,7 @@ import org.agrona.BitUtil;
  *         128     8      the index of its next message                    its holder   release
  *
  * record  0       4      payload length &lt;&lt; 4 | kind                       one release store with the next field
- *         4       4      its segment's number, plus 1
+ *         4       4      the low 31 bits of its segment's number, plus 1
  *         8       8      a message's tag; a mark's incarnation; how many a gap stands for, or -1
  *         16      8      the sequence number of the next message, which for a message is its own
  *         24      n      a message's payload; a mark's index (8). Padded to a whole cache line
@@ -112,6 +112,6 @@ public final class LogLayout {
     }
 
     static long stampOf(long segment) {
-        return (segment + 1) << Integer.SIZE;
+        return ((segment & Integer.MAX_VALUE) + 1) << Integer.SIZE;
     }
 }

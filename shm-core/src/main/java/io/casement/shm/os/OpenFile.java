@@ -115,6 +115,11 @@ public final class OpenFile implements AutoCloseable {
         return status(STATX_INODE) == other.status(STATX_INODE);
     }
 
+    /** Waits until the file is on its disk. Unlike a channel's call, it works on a thread that has been interrupted. */
+    public synchronized void sync() {
+        checked(Libc.call("fsync", descriptor), "write through", path);
+    }
+
     /** Sets the size without giving the file any pages. */
     public synchronized void resize(long size) {
         checked(Libc.call("ftruncate", descriptor, size), "resize", path);

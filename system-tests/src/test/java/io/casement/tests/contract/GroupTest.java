@@ -35,22 +35,28 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class GroupTest extends Contract {
-    @ParameterizedTest
-    @ValueSource(ints = {1, 2, 3, 4, 7})
-    void everyCollectiveGivesTheRightAnswerFromEveryRoot(int size) throws Exception {
-        Ranks.run(box, size, group -> {
-            for (int words : new int[] {0, 1, 5, 5000}) {
-                for (int root = 0; root < size; root++) {
-                    checkRooted(group, root, words);
-                }
-                checkUnrooted(group, words);
-                group.barrier();
+    @Test
+    void everyCollectiveGivesTheRightAnswerFromEveryRoot() throws Exception {
+        Ranks.run(box, 7, all -> {
+            // Groups of seven, of three and four, and of two and one.
+            for (int colour : new int[] {0, all.rank() < 3 ? 0 : 1, all.rank() / 2}) {
+                checkEveryCollective(all.split(colour, 0));
             }
+            all.barrier();
         });
+    }
+
+    private static void checkEveryCollective(Group group) {
+        int size = group.size();
+        for (int words : new int[] {0, 1, 5, 5000}) {
+            for (int root = 0; root < size; root++) {
+                checkRooted(group, root, words);
+            }
+            checkUnrooted(group, words);
+            group.barrier();
+        }
     }
 
     /** The words that rank {@code from} has for rank {@code to}. */

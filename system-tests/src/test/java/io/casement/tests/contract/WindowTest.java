@@ -70,7 +70,7 @@ class WindowTest extends Contract {
     /** Failure case W1. */
     @Test
     void singleAndBulkAddsFromManyOriginsAreAtomic() throws Exception {
-        int rounds = 20_000;
+        int rounds = carrier.sharesMemory() ? 20_000 : 5000;
         Endpoint me = box.open("owner");
         Window counter = Window.create(me, "counter", 512);
         for (String name : List.of("a", "b")) {

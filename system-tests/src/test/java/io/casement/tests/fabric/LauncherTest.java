@@ -14,6 +14,7 @@ import io.casement.tests.support.Installed;
 import io.casement.tests.support.OneHost;
 import io.casement.tests.support.Project;
 import io.casement.tests.support.TwoHosts;
+import io.casement.tools.Jvm;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,12 +89,11 @@ class LauncherTest extends OneHost {
             command.addAll(
                     List.of("env", "CASEMENT_OFI_LIBRARY=" + Installed.systemLibfabric(), "CASEMENT_OFI_PROVIDER=tcp"));
         }
-        command.addAll(Project.java(
-                Child.QUICK_START,
-                "-Djava.util.logging.config.file=" + logging,
-                "-Dcasement.fabric=" + fabric,
-                Project.example(example),
-                "2000"));
+        command.addAll(Jvm.command());
+        command.addAll(List.of(
+                Child.QUICK_START, "-Djava.util.logging.config.file=" + logging, "-Dcasement.fabric=" + fabric));
+        command.addAll(
+                List.of("-cp", Project.compiledExample(example) + ":" + Jvm.libraryClassPath(), example, "2000"));
 
         String output = new TwoHosts(box).start(command).awaitSuccess();
 

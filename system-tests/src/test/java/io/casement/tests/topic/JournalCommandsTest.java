@@ -94,7 +94,7 @@ class JournalCommandsTest extends Journaling {
         Child recorder = box.start(Project.casement("record", "trading", "quotes", journal.toString()));
         Child gateway = start("Gateway");
         Child feed = start("Feed", "80000", "20000");
-        recorder.expect("Recording");
+
         Child steady = start("Strategy", "0", journal.toString());
         Child doomed = start("Strategy", "1", journal.toString());
 

@@ -41,6 +41,8 @@ import net.openhft.chronicle.queue.ExcerptTailer;
 import net.openhft.chronicle.queue.RollCycles;
 import net.openhft.chronicle.queue.impl.single.SingleChronicleQueueBuilder;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class JournalTest extends Journaling {
     @Test
@@ -54,7 +56,9 @@ class JournalTest extends Journaling {
             assertThat(second.recorded()).isZero();
             catchUp(recorder, second);
             assertThat(second.recorded()).isEqualTo(2);
+            Thread.currentThread().interrupt();
             recorder.sync();
+            assertThat(Thread.interrupted()).isTrue();
         }
 
         for (long from : new long[] {0, 1, 29, 30, 7680, 8999, 9000, 9001, 26_999, 27_000}) {
@@ -111,8 +115,9 @@ class JournalTest extends Journaling {
     }
 
     /** Failure case R1. */
-    @Test
-    void aRecorderKilledMidAppendRestartsTwoCyclesLater() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRecorderKilledMidAppendRestartsTwoCyclesLater(boolean itsProcessIdIsInUse) throws Exception {
         String folder = journal.toString();
         Listener.publish(publisher, 5);
         Child first = box.spawn(
@@ -146,7 +151,9 @@ class JournalTest extends Journaling {
         Listener early = new Listener();
         try (Replay following = Replay.open(journal, Position.OLDEST)) {
             early.drain(following);
-            first.kill();
+            if (!itsProcessIdIsInUse) {
+                first.kill();
+            }
             Listener.publish(publisher, 94);
             now = START.plus(CYCLE.multipliedBy(2));
 
@@ -162,6 +169,9 @@ class JournalTest extends Journaling {
         }
         assertThat(queueFiles()).hasSize(2);
         assertThat(readWithChronicle()).as("messages, the gap, and messages").hasSize(3);
+
+        Files.delete(queueFiles().getFirst());
+        assertThat(replay(at(2))).startsWith("a2..a5(3)", "+a", "a5..a51(46)", "a51");
     }
 
     /** Failure case R1, wherever the kills happen to fall. */
@@ -277,6 +287,14 @@ class JournalTest extends Journaling {
                     .hasMessageContaining("record 1 of " + file);
             assertThatThrownBy(() -> listener.drain(replay)).isInstanceOf(CorruptRecordException.class);
             assertThat(listener.drain(replay)).containsExactly("+a", "a0", "a1..a3(2)", "a3", "a4");
+        }
+        try (Replay later = Replay.open(journal, at(3))) {
+            assertThat(later.poll(new Listener(), 9)).isOne();
+        }
+        try (Replay inside = Replay.open(journal, at(2))) {
+            assertThatThrownBy(() -> inside.poll(listener, 1)).isInstanceOf(CorruptRecordException.class);
+            inside.poll(listener, 1);
+            assertThat(listener.events).endsWith("a2..a3(1)", "+a", "a3");
         }
     }
 

@@ -1,6 +1,7 @@
 package io.casement.tests.topic;
 
 import static io.casement.tests.support.Payloads.number;
+import static io.casement.tests.support.Sandbox.BRIEFLY;
 import static io.casement.tests.support.Sandbox.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +11,7 @@ import io.casement.Position;
 import io.casement.PositionNotFoundException;
 import io.casement.Publisher;
 import io.casement.Subscriber;
+import io.casement.WaitTimeoutException;
 import io.casement.journal.Journal;
 import io.casement.journal.Recorder;
 import io.casement.tests.support.Checker;
@@ -53,8 +55,8 @@ class LateJoinTest extends Journaling {
             long head = watcher.position().sequence();
             long from = Math.max(0, head - (1L << random.nextInt(15)) + 1);
             Checker checker = new Checker(from);
-            try (Subscriber late =
-                    Journal.subscribe(me, journal, new Position(reached.incarnation(), from), Delivery.LOSSLESS)) {
+            try (Subscriber late = Journal.subscribe(
+                    me, journal, new Position(reached.incarnation(), from), Delivery.LOSSLESS, PATIENCE)) {
                 Eventually.until(() -> late.poll(checker, 1 + random.nextInt(500), PATIENCE) >= 0 && isLive(late));
                 long liveAt = checker.next;
                 Eventually.until(() -> late.poll(checker, 100, PATIENCE) >= 0 && checker.next > liveAt + 1000);
@@ -93,7 +95,7 @@ class LateJoinTest extends Journaling {
             recordCycles(recorder, 1, 1);
             publisher.close();
             recorder.poll();
-            Subscriber late = Journal.subscribe(me, journal, Position.OLDEST, Delivery.LOSSY);
+            Subscriber late = Journal.subscribe(me, journal, Position.OLDEST, Delivery.LOSSY, PATIENCE);
             listener.pollUntil(late, "-a");
             Listener.publish(Publisher.open(me, "t", 4096), 1);
 
@@ -106,12 +108,27 @@ class LateJoinTest extends Journaling {
         openRecorder().close();
         Listener.publish(publisher, 3);
 
-        assertThat(new Listener().pollUntil(Journal.subscribe(me, journal, at(2), Delivery.LOSSLESS), "a2"))
+        assertThat(new Listener().pollUntil(Journal.subscribe(me, journal, at(2), Delivery.LOSSLESS, PATIENCE), "a2"))
                 .containsExactly("+a", "a2");
-        assertThat(new Listener().pollUntil(Journal.subscribe(me, journal, Position.OLDEST, Delivery.LOSSLESS), "a2"))
+        assertThat(new Listener()
+                        .pollUntil(Journal.subscribe(me, journal, Position.OLDEST, Delivery.LOSSLESS, PATIENCE), "a2"))
                 .hasSize(4);
-        assertThatThrownBy(() -> Journal.subscribe(me, journal, at(4), Delivery.LOSSLESS))
+        assertThatThrownBy(() -> Journal.subscribe(me, journal, at(4), Delivery.LOSSLESS, PATIENCE))
                 .isInstanceOf(PositionNotFoundException.class);
+    }
+
+    @Test
+    void aPublisherThatWentWithItsLogIsLostAtTheJournalsEnd() {
+        assertThatThrownBy(() -> Journal.subscribe(me, journal, Position.OLDEST, Delivery.LOSSY, BRIEFLY))
+                .isInstanceOf(WaitTimeoutException.class);
+        try (Recorder recorder = openRecorder()) {
+            recordCycles(recorder, 1, 1);
+        }
+        publisher.close();
+
+        assertThat(new Listener()
+                        .pollUntil(Journal.subscribe(me, journal, Position.OLDEST, Delivery.LOSSLESS, PATIENCE), "-a"))
+                .containsExactly("+a", "a0", "-a");
     }
 
     @Test
@@ -121,7 +138,8 @@ class LateJoinTest extends Journaling {
         }
         Listener.publish(publisher, 97);
 
-        assertThat(new Listener().pollUntil(Journal.subscribe(me, journal, Position.OLDEST, Delivery.LOSSLESS), "a98"))
+        assertThat(new Listener()
+                        .pollUntil(Journal.subscribe(me, journal, Position.OLDEST, Delivery.LOSSLESS, PATIENCE), "a98"))
                 .startsWith("+a", "a0", "a1", "a2..a51(49)", "a51")
                 .hasSize(52);
     }

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.casement.Claim;
 import io.casement.Delivery;
 import io.casement.Endpoint;
+import io.casement.Gap;
 import io.casement.Peer;
 import io.casement.Position;
 import io.casement.PositionNotFoundException;
@@ -130,6 +131,23 @@ class TopicTest extends OneHost {
 
         assertThat(listener.events)
                 .containsExactly("+a", "a0", "a1", "a2..a51(49)", "a51", "a52..b12(59)", "-a", "+b", "b12");
+    }
+
+    @Test
+    void aLossyPollEndsEvenIfEveryGapsHandlerIsOvertaken() {
+        Subscriber subscriber = subscribe(Position.OLDEST, Delivery.LOSSY);
+        Listener slow = new Listener() {
+            @Override
+            public void onGap(Gap gap) {
+                super.onGap(gap);
+                publish(publisher, 9);
+            }
+        };
+        Listener.publish(publisher, 99);
+
+        assertThat(subscriber.poll(slow, 1)).isZero();
+        assertThat(subscriber.poll(slow, 1)).isOne();
+        assertThat(slow.events).containsExactly("+a", "a0..a51(51)", "a51..a107(56)", "a107");
     }
 
     @Test
@@ -255,6 +273,12 @@ class TopicTest extends OneHost {
             other.completions().poll(completion -> witness.events.add("done " + (completion.request() == request)));
         }
 
+        Publisher.open(me, "u", 4096);
+        assertThat(Subscriber.tryOpen(other, "u", Position.NEXT, Delivery.LOSSY))
+                .isNull();
+        assertThat(other.awaitInput(PATIENCE)).isTrue();
+        assertThat(Subscriber.tryOpen(other, "u", Position.NEXT, Delivery.LOSSY))
+                .isNotNull();
         assertThat(listener.events).containsExactly("+a", "a0", "-a");
         assertThat(witness.events).containsExactly("+me", "me:3", "done true");
     }

@@ -24,7 +24,8 @@ class BenchTest extends OneHost {
     @Test
     @Timeout(value = 5, unit = TimeUnit.MINUTES)
     void everyCaseRunsAndChecksItsOwnResults() throws Exception {
-        String json = box.start(Project.casement("bench", "--json", "--all")).awaitSuccess(Duration.ofMinutes(5));
+        String json = box.start(Project.casement("bench", "--json", "--all", "--smoke"))
+                .awaitSuccess(Duration.ofMinutes(5));
         List<JsonObject> results =
                 JsonParser.parseString(json).getAsJsonObject().getAsJsonArray("results").asList().stream()
                         .map(JsonElement::getAsJsonObject)
@@ -32,7 +33,13 @@ class BenchTest extends OneHost {
 
         assertThat(results)
                 .extracting(result -> result.get("id").getAsString())
-                .contains("floor", "round-trip.in-place", "round-trip.tagged", "rate.tagged", "window.fetch-add");
+                .contains(
+                        "floor",
+                        "round-trip.in-place",
+                        "round-trip.tagged",
+                        "rate.tagged",
+                        "window.fetch-add",
+                        "journal.record");
         assertThat(results)
                 .allSatisfy(
                         result -> assertThat(result.get("nanos").getAsDouble()).isPositive());
@@ -43,10 +50,23 @@ class BenchTest extends OneHost {
     void printsATableEvenOnOneCpu() throws Exception {
         List<String> command = new ArrayList<>(
                 List.of("taskset", "-c", Cpus.allowed().getFirst().toString()));
-        command.addAll(Project.casement("bench", "--only", "round-trip.tagged"));
+        command.addAll(Project.casement("bench", "--smoke", "--only", "round-trip.tagged"));
         assertThat(box.start(command).awaitSuccess())
                 .contains("sharing one CPU", "p99.9", "x floor", "32 B round trip, tagged")
                 .doesNotContain("\033", "in place");
+    }
+
+    @Test
+    void aCaseIsWarmedUpAndThenRunInBatches() throws Exception {
+        String json = box.start(Project.casement("bench", "--json", "--only", "floor"))
+                .awaitSuccess();
+
+        JsonObject floor = JsonParser.parseString(json)
+                .getAsJsonObject()
+                .getAsJsonArray("results")
+                .get(0)
+                .getAsJsonObject();
+        assertThat(floor.getAsJsonArray("batches")).hasSizeBetween(5, 21);
     }
 
     @Test
@@ -54,7 +74,7 @@ class BenchTest extends OneHost {
         Installed.systemLibfabric();
         Installed.program("fi_pingpong");
         List<String> command = new ArrayList<>(Privileges.withOwnNetwork());
-        command.addAll(Project.casement("bench", "--fabric"));
+        command.addAll(Project.casement("bench", "--fabric", "--smoke"));
 
         assertThat(box.start(command).awaitSuccess(Duration.ofSeconds(100)))
                 .contains(

@@ -45,7 +45,8 @@ class ExamplesTest extends OneHost {
         "HandOver, 2, '[1] Received 33554432 bytes'"
     })
     void aJobRunsUnderTheLauncher(String example, String ranks, String result) throws Exception {
-        Child job = box.start(Project.casement("run", "-n", ranks, "-J" + Child.QUICK_START, Project.example(example)));
+        Child job = box.start(Project.casement(
+                "run", "-n", ranks, "-J" + Child.QUICK_START, "-cp", Project.compiledExample(example), example));
         assertThat(job.awaitSuccess()).contains(result).doesNotContain("WARNING");
     }
 

@@ -57,6 +57,11 @@ public final class BenchCommand implements Callable<Integer> {
             description = "Measure the transports between hosts, over loopback, each beside its bare form.")
     private boolean fabric;
 
+    @Option(
+            names = "--smoke",
+            description = "Only check that the cases run. With no warm-up, the figures mean nothing.")
+    private boolean smoke;
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         Settings settings = Settings.defaults();
@@ -109,9 +114,9 @@ public final class BenchCommand implements Callable<Integer> {
         return Files.exists(folder) ? folder.toFile().getUsableSpace() : freeBytes(requireNonNull(folder.getParent()));
     }
 
-    private static ProcessBuilder side(int side, String domain, List<Integer> cpus, List<Case> cases) {
+    private ProcessBuilder side(int side, String domain, List<Integer> cpus, List<Case> cases) {
         List<String> command = Jvm.command();
-        command.addAll(JVM_FLAGS);
+        command.addAll(smoke ? List.of("-XX:TieredStopAtLevel=1", "-D" + Side.SMOKE + "=true") : JVM_FLAGS);
         command.addAll(Flags.forClassPath());
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Side.class.getName(), domain));
         command.addAll(List.of(String.valueOf(side), String.valueOf(cpus.isEmpty() ? -1 : cpus.get(side))));

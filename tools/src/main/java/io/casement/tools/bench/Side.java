@@ -17,9 +17,12 @@ import org.jspecify.annotations.Nullable;
  * floor, and prints the result as a line of JSON. The follower does its part for whatever counts it is told.
  */
 public final class Side {
-    private static final int BATCHES = 21;
+    static final String SMOKE = "smoke";
+
+    private static final boolean IS_SMOKE = Boolean.getBoolean(SMOKE);
+    private static final int BATCHES = IS_SMOKE ? 1 : 21;
     /** Fewer are run of a case whose smallest batch is long. */
-    private static final int MIN_BATCHES = 5;
+    private static final int MIN_BATCHES = IS_SMOKE ? 1 : 5;
 
     private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
     private static final long MEASURING_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
@@ -29,7 +32,7 @@ public final class Side {
     private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(80);
     private static final long QUIET_OPERATIONS = 40_000;
     private static final long QUIET_NANOS_IF_SLOW = TimeUnit.MILLISECONDS.toNanos(400);
-    private static final long MAX_WARM_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(2500);
+    private static final long MAX_WARM_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(IS_SMOKE ? 10 : 2500);
     private static final long WARM_UP_RUN_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
 
     // Orders to the follower. Any positive one is a count.
@@ -111,7 +114,7 @@ public final class Side {
         while (batches.size() < (System.nanoTime() < end ? BATCHES : MIN_BATCHES)) {
             Result.Batch batch = runBatch(trial, count, baseline, baselineCount);
             // A batch that stood still for the JIT measured the JIT.
-            if (!hasCompiled()) {
+            if (IS_SMOKE || !hasCompiled()) {
                 batches.add(batch);
                 laps.add(batchLaps);
             }

@@ -18,6 +18,8 @@ import picocli.CommandLine.Parameters;
 public final class RecordCommand implements Runnable {
     private static final Duration PATIENCE = Duration.ofMillis(100);
 
+    private static final Duration DRAIN = Duration.ofSeconds(2);
+
     @Parameters(index = "0", paramLabel = "DOMAIN")
     private String domain;
 
@@ -66,6 +68,10 @@ public final class RecordCommand implements Runnable {
                     recorder.sync();
                     nextSync = Deadline.NEVER;
                 }
+            }
+            // It may be the last to have the log, which then goes with it.
+            for (long deadline = Deadline.after(DRAIN); recorder.poll() > 0 && !Deadline.hasPassed(deadline); ) {
+                Thread.onSpinWait();
             }
             recorder.sync();
             System.err.println("Recorded " + topic + " up to " + recorder.position());

@@ -61,7 +61,7 @@ final class Selection {
         for (boolean goesOn = true; goesOn && !isPastTheEnd; ) {
             try {
                 int count = replay.poll(bounded, BATCH);
-                goesOn = afterBatch.getAsBoolean() && (count > 0 || follow || !replay.isAtEnd());
+                goesOn = afterBatch.getAsBoolean() && (count > 0 || isAwaitingMore() || !replay.isAtEnd());
                 if (goesOn && count == 0) {
                     replay.poll(bounded, 1, PATIENCE);
                 }
@@ -71,6 +71,10 @@ final class Selection {
             }
         }
         return isWhole;
+    }
+
+    private boolean isAwaitingMore() {
+        return follow && (until == null || Instant.now().isBefore(until.plusSeconds(1)));
     }
 
     private Position startIn(Path directory) {

@@ -4,7 +4,6 @@ import io.casement.window.WindowLock;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.List;
-import org.agrona.CloseHelper;
 
 /**
  * A passive epoch that is not one window's own lock: shared locks on every rank, or an assertion that none is needed.
@@ -50,11 +49,17 @@ public final class GroupLock implements WindowLock {
     }
 
     void releaseLocks() {
-        // Each is closed even if another's owner has been lost.
-        try {
-            CloseHelper.closeAll(locks);
-        } finally {
-            locks.clear();
+        RuntimeException failure = null;
+        while (!locks.isEmpty()) {
+            try {
+                locks.removeLast().close();
+            } catch (RuntimeException e) {
+                // The others are still let go, though this one's owner has been lost.
+                failure = e;
+            }
+        }
+        if (failure != null) {
+            throw failure;
         }
     }
 
