@@ -10,6 +10,8 @@ module io.casement.journal {
     requires chronicle.queue;
     requires chronicle.threads;
     requires chronicle.wire;
+    // For Chronicle, whose automatic modules cannot say so themselves.
+    requires org.slf4j;
 
     exports io.casement.journal;
 }

@@ -91,7 +91,7 @@ class JournalCommandsTest extends Journaling {
 
     @Test
     void aStrategyThatIsKilledRebuildsTheStateOfOneThatNeverStopped() throws Exception {
-        Child recorder = box.start(Project.casement("record", "trading", "quotes", journal.toString()));
+        box.start(Project.casement("record", "trading", "quotes", journal.toString()));
         Child gateway = start("Gateway");
         Child feed = start("Feed", "80000", "20000");
 
