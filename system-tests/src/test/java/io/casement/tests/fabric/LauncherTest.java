@@ -85,9 +85,10 @@ class LauncherTest extends OneHost {
             io.casement.level = FINE
             """);
         List<String> command = new ArrayList<>(launcher.equals("mpiexec") ? mpiexec(HOSTS, 4) : mpirun());
+        // Without env, mpirun rewrites a java command, and takes any argument with "cp" in it for the class path.
+        command.add("env");
         if (fabric.equals("ofi")) {
-            command.addAll(
-                    List.of("env", "CASEMENT_OFI_LIBRARY=" + Installed.systemLibfabric(), "CASEMENT_OFI_PROVIDER=tcp"));
+            command.addAll(List.of("CASEMENT_OFI_LIBRARY=" + Installed.systemLibfabric(), "CASEMENT_OFI_PROVIDER=tcp"));
         }
         command.addAll(Jvm.command());
         command.addAll(List.of(
