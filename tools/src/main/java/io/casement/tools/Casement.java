@@ -3,6 +3,7 @@ package io.casement.tools;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.tools.bench.BenchCommand;
+import io.casement.tools.doctor.DoctorCommand;
 import io.casement.tools.info.InfoCommand;
 import io.casement.tools.journal.DumpCommand;
 import io.casement.tools.journal.RecordCommand;
@@ -22,6 +23,8 @@ import picocli.CommandLine.Command;
             BenchCommand.class,
             RunCommand.class,
             InfoCommand.class,
+            DoctorCommand.class,
+            CleanCommand.class,
             RecordCommand.class,
             ReplayCommand.class,
             DumpCommand.class,

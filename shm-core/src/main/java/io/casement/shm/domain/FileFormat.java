@@ -6,14 +6,18 @@ import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.os.OpenFile;
 import io.casement.shm.os.VirtualMemory;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
 
 /**
  * The start of every file: a magic number of eight ASCII letters at offset 0, and a 32-bit layout version at offset 8.
  * Everything in shared memory is little-endian.
  */
 public record FileFormat(String magic, int version) {
+    private static final String FAMILY = "CSMT";
     private static final int VERSION_OFFSET = 8;
 
     /** Maps the whole of a file, after checking that it is of this format and has at least a header page. */
@@ -36,6 +40,16 @@ public record FileFormat(String magic, int version) {
                         ? "it does not start with the magic number " + magic
                         : "its layout is version " + foundVersion + ", and this Casement reads version " + version
                                 + ". Use one release of Casement throughout a domain");
+    }
+
+    /** Whether a file is of any format and version of Casement's, or is the draft of one that was never stamped. */
+    public static boolean isCasements(OpenFile file) {
+        try (InputStream in = Files.newInputStream(file.path())) {
+            return new String(in.readNBytes(FAMILY.length()), US_ASCII).equals(FAMILY)
+                    || FileNames.owner(file.path().getFileName().toString()) != 0;
+        } catch (IOException goneOrNoFile) {
+            return file.isRemoved();
+        }
     }
 
     void stamp(Mapping memory) {

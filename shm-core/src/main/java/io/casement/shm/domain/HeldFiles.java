@@ -40,6 +40,13 @@ public final class HeldFiles {
         return !probe.isLocked(NAME_BYTE, 1) && !probe.isRemoved();
     }
 
+    /** False if there is no such file. */
+    public static boolean isUnheld(Path path) {
+        try (OpenFile file = OpenFile.open(path)) {
+            return file != null && !isHeld(file);
+        }
+    }
+
     public static void removeIfUnheld(Path path) {
         try (OpenFile file = OpenFile.open(path)) {
             // Probed before locking too, so that a sweep never stands in the way of a file's own holders.

@@ -3,11 +3,14 @@ package io.casement.shm.domain;
 import io.casement.shm.os.OpenFile;
 import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Removes the files of a domain that no live process needs. Safe beside anything else that goes on there. */
 public final class Sweeper {
@@ -19,26 +22,40 @@ public final class Sweeper {
     private final Domain domain;
     private final Set<Long> alive = new HashSet<>();
     private final Set<Long> linked = new HashSet<>();
+    /** Null unless this only looks. */
+    private final @Nullable List<Path> found;
+
     private boolean knowsEveryone = true;
 
-    private Sweeper(Domain domain) {
+    private Sweeper(Domain domain, @Nullable List<Path> found) {
         this.domain = domain;
+        this.found = found;
     }
 
     /** Sweeps, and gives a test for the incarnations that were certainly dead. */
     public static Predicate<Long> sweep(Domain domain) {
-        Sweeper sweeper = new Sweeper(domain);
+        Sweeper sweeper = new Sweeper(domain, null);
+        sweeper.run();
+        return sweeper::isDead;
+    }
+
+    /** The files that a sweep would remove now. */
+    public static List<Path> findUnused(Domain domain) {
+        List<Path> found = new ArrayList<>();
+        new Sweeper(domain, found).run();
+        return found;
+    }
+
+    private void run() {
         // Listed before the living are counted: a file's maker had published itself before it made the file.
         List<String> candidates = domain.list();
-        sweeper.visit(domain.list(), FileNames.ENDPOINT, sweeper::countOrRemoveEndpoint);
-        for (String suffix : List.of(WINDOW_SUFFIX, TOPIC_SUFFIX)) {
-            sweeper.visit(candidates, suffix, name -> HeldFiles.removeIfUnheld(domain.resolve(name)));
-        }
-        sweeper.visit(candidates, FileNames.DRAFT, sweeper::removeDraft);
+        visit(domain.list(), FileNames.ENDPOINT, this::countOrRemoveEndpoint);
+        visit(candidates, WINDOW_SUFFIX, this::removeIfUnheld);
+        visit(candidates, TOPIC_SUFFIX, this::removeIfUnheld);
+        visit(candidates, FileNames.DRAFT, this::removeDraft);
         // Listed again after: by then a dead heap's owner has made every link that it ever will.
-        sweeper.visit(domain.list(), FileNames.LINK, name -> sweeper.keepOrRemoveLink(name, candidates));
-        sweeper.visit(candidates, FileNames.HEAP, sweeper::removeHeap);
-        return sweeper::isDead;
+        visit(domain.list(), FileNames.LINK, name -> keepOrRemoveLink(name, candidates));
+        visit(candidates, FileNames.HEAP, this::removeHeap);
     }
 
     private boolean isDead(long incarnation) {
@@ -65,7 +82,7 @@ public final class Sweeper {
             if (endpoint != null) {
                 alive.add(endpoint.incarnation());
             } else {
-                HeldFiles.removeIfUnheld(domain.resolve(fileName));
+                removeIfUnheld(fileName);
             }
         }
     }
@@ -73,7 +90,7 @@ public final class Sweeper {
     private void removeDraft(String fileName) {
         long owner = FileNames.owner(fileName);
         if (owner != 0 && isDead(owner)) {
-            HeldFiles.removeIfUnheld(domain.resolve(fileName));
+            removeIfUnheld(fileName);
         }
     }
 
@@ -83,7 +100,7 @@ public final class Sweeper {
             return;
         }
         if (isAbandoned(link) && candidates.contains(fileName)) {
-            OpenFile.remove(domain.resolve(fileName));
+            remove(fileName);
         } else {
             linked.add(link.low());
             linked.add(link.high());
@@ -104,7 +121,24 @@ public final class Sweeper {
     private void removeHeap(String fileName) {
         long owner = FileNames.owner(fileName);
         if (owner != 0 && isDead(owner) && !linked.contains(owner)) {
+            remove(fileName);
+        }
+    }
+
+    private void removeIfUnheld(String fileName) {
+        Path path = domain.resolve(fileName);
+        if (found == null) {
+            HeldFiles.removeIfUnheld(path);
+        } else if (HeldFiles.isUnheld(path)) {
+            found.add(path);
+        }
+    }
+
+    private void remove(String fileName) {
+        if (found == null) {
             OpenFile.remove(domain.resolve(fileName));
+        } else {
+            found.add(domain.resolve(fileName));
         }
     }
 }

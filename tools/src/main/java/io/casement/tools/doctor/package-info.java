@@ -1,0 +1,5 @@
+/** {@code casement doctor}. */
+@NullMarked
+package io.casement.tools.doctor;
+
+import org.jspecify.annotations.NullMarked;
