@@ -11,6 +11,11 @@
   <artifactId>casement-system-tests</artifactId>
   <description>Tests of the whole product, through its public API and with real processes</description>
 
+  <properties>
+    <fuzz.seed>5</fuzz.seed>
+    <fuzz.flags>--enable-native-access=ALL-UNNAMED -XX:+EnableDynamicAgentLoading --sun-misc-unsafe-memory-access=allow -Djazzer.internal.basedir=${project.build.directory} -Djazzer.internal.arg.0=fuzzer -Djazzer.internal.arg.1=-seed=${fuzz.seed}</fuzz.flags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.casement</groupId>
@@ -51,24 +56,31 @@
           <argLine>"@${maven.multiModuleProjectDirectory}/config/journal.flags"</argLine>
         </configuration>
         <executions>
-          <!-- In a JVM of its own, since the fuzzer instruments every class. -->
+          <!-- Each in a JVM of its own, which is how the fuzzer works. -->
           <execution>
-            <id>fuzz</id>
+            <id>fuzz-frames</id>
             <goals>
               <goal>test</goal>
             </goals>
             <configuration>
               <test>FrameFuzz</test>
-              <argLine>--enable-native-access=ALL-UNNAMED -XX:+EnableDynamicAgentLoading --sun-misc-unsafe-memory-access=allow</argLine>
+              <argLine>${fuzz.flags} -Djazzer.instrument=io.casement.fabric.**,io.casement.window.**</argLine>
               <environmentVariables>
                 <JAZZER_FUZZ>1</JAZZER_FUZZ>
               </environmentVariables>
-              <systemPropertyVariables>
-                <jazzer.instrument>io.casement.fabric.**,io.casement.window.**</jazzer.instrument>
-                <jazzer.internal.basedir>${project.build.directory}</jazzer.internal.basedir>
-                <jazzer.internal.arg.0>fuzzer</jazzer.internal.arg.0>
-                <jazzer.internal.arg.1>-seed=5</jazzer.internal.arg.1>
-              </systemPropertyVariables>
+            </configuration>
+          </execution>
+          <execution>
+            <id>fuzz-layouts</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <test>LayoutFuzz</test>
+              <argLine>${fuzz.flags} -Djazzer.instrument=io.casement.**</argLine>
+              <environmentVariables>
+                <JAZZER_FUZZ>1</JAZZER_FUZZ>
+              </environmentVariables>
             </configuration>
           </execution>
         </executions>

@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module io.casement {
     requires transitive org.agrona;
     requires io.casement.shm;
+    requires jdk.jfr;
     requires static transitive org.jspecify;
 
     exports io.casement;
@@ -13,6 +14,8 @@ module io.casement {
             io.casement.window;
     exports io.casement.topic to
             io.casement.journal;
+    exports io.casement.monitor to
+            io.casement.window;
     exports io.casement.reduce to
             io.casement.window;
     exports io.casement.transport to

@@ -42,6 +42,7 @@ public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpo
      * another host is found through {@link Settings#peerAddresses()}, or if there is a link to it already.
      *
      * @throws WaitTimeoutException if there is none in time
+     * @throws IllegalStateException if either side is at its {@link Settings#peerLimit()}
      */
     Peer connect(String name, Duration timeout);
 

@@ -32,6 +32,7 @@ public final class Settings {
         private long queueLimit = 32 * MIB;
         private long heapSize = 1024 * MIB;
         private long requestLimit = 1 << 17;
+        private long peerLimit = 1024;
         private long progressLimit = 64;
         private long reclaimLimit = 256;
         private boolean crossProcessCopy = true;
@@ -67,6 +68,7 @@ public final class Settings {
         requireRange("casement.queue.limit", values.queueLimit, 4 * KIB, BlockPool.MAX_BLOCK_BYTES);
         requireRange("casement.heap.size", values.heapSize, 4 * KIB, MIB * MIB);
         requireRange("casement.request.limit", values.requestLimit, 1, 1 << 22);
+        requireRange("casement.peer.limit", values.peerLimit, 1, 1 << 16);
         requireRange("casement.progress.limit", values.progressLimit, 1, 1 << 20);
         requireRange("casement.reclaim.limit", values.reclaimLimit, 1, 1 << 22);
         requireRange(
@@ -96,6 +98,7 @@ public final class Settings {
         v.queueLimit = SettingText.size("casement.queue.limit", v.queueLimit);
         v.heapSize = SettingText.size("casement.heap.size", v.heapSize);
         v.requestLimit = SettingText.size("casement.request.limit", v.requestLimit);
+        v.peerLimit = SettingText.size("casement.peer.limit", v.peerLimit);
         v.progressLimit = SettingText.size("casement.progress.limit", v.progressLimit);
         v.reclaimLimit = SettingText.size("casement.reclaim.limit", v.reclaimLimit);
         v.crossProcessCopy = SettingText.flag("casement.cross.process.copy", v.crossProcessCopy);
@@ -170,6 +173,18 @@ public final class Settings {
 
     public Settings withRequestLimit(int requests) {
         return with(v -> v.requestLimit = requests);
+    }
+
+    /**
+     * {@code casement.peer.limit}: how many peers this endpoint may have, itself included. One that is lost counts
+     * until what it sent has left its ring. By default 1,024.
+     */
+    public int peerLimit() {
+        return (int) values.peerLimit;
+    }
+
+    public Settings withPeerLimit(int peers) {
+        return with(v -> v.peerLimit = peers);
     }
 
     /** {@code casement.progress.limit}: how many frames one round of progress reads and writes. By default 64. */
@@ -300,8 +315,8 @@ public final class Settings {
     }
 
     /**
-     * Makes the endpoint's background thread, which sets up links and watches for deaths, and a second that serves its
-     * links between hosts if it has any. By default daemons.
+     * Makes the endpoint's background thread, which sets up links and watches for deaths; a second that serves its
+     * links between hosts if it has any; and now and then one that logs. By default daemons.
      */
     public ThreadFactory threadFactory() {
         return values.threadFactory;

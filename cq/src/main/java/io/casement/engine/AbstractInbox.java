@@ -182,7 +182,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
         receive.into.copyFrom(payload, 0, length);
         receive.describe(from, found, length);
         from.connection.link.consume();
-        from.account.clear(Frames.HEADER_CHARGE + length);
+        from.account.pass(length);
         return true;
     }
 

@@ -1,5 +1,8 @@
 package io.casement.engine;
 
+import io.casement.monitor.DataPath;
+import io.casement.monitor.LinkCounts;
+
 /** What one sender has queued here in one lane, and the credit that it is owed. */
 final class Account {
     private final Connection connection;
@@ -8,6 +11,8 @@ final class Account {
     private long held;
     private long cleared;
     private long nextCreditAt;
+    private long inlineMessages;
+    private long inlineBytes;
 
     Account(Connection connection, int lane) {
         this.connection = connection;
@@ -40,8 +45,22 @@ final class Account {
         clear(charge);
     }
 
-    /** Clears a message that was taken straight from the ring. */
-    void clear(int charge) {
+    /** Counts and clears an inline message that was taken straight from the ring. */
+    void pass(int length) {
+        countInline(length);
+        clear(Frames.HEADER_CHARGE + length);
+    }
+
+    void countInline(int length) {
+        inlineMessages++;
+        inlineBytes += length;
+    }
+
+    void addCounts(LinkCounts into) {
+        into.addReceived(DataPath.INLINE, inlineMessages, inlineBytes);
+    }
+
+    private void clear(int charge) {
         cleared += charge;
         if (cleared >= nextCreditAt) {
             nextCreditAt = cleared + limit / 8;

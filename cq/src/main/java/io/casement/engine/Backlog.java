@@ -1,10 +1,10 @@
 package io.casement.engine;
 
 import io.casement.Completion;
+import io.casement.monitor.Incident;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
 import io.casement.util.Pool;
-import java.lang.System.Logger.Level;
 import org.agrona.CloseHelper;
 
 /**
@@ -87,8 +87,7 @@ final class Backlog {
         count(send, -1);
         if (send.status() != Completion.Status.OK && !warned && !connection.link.isBroken()) {
             warned = true;
-            System.getLogger("io.casement")
-                    .log(Level.WARNING, "Sends were still in the backlog, and are lost: " + send.error());
+            engine.incidents.report(Incident.ERROR, "Sends were still in the backlog, and are lost: " + send.error());
         }
         CloseHelper.close(send.gift);
         if (send.cargo != null) {

@@ -2,6 +2,8 @@ package io.casement.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.casement.monitor.LinkCounts;
+import io.casement.monitor.LinkMetric;
 import io.casement.shm.ring.CompletionRing;
 import io.casement.shm.ring.Frame;
 import io.casement.transport.Link;
@@ -19,6 +21,9 @@ final class Connection implements CompletionRing.Handler {
     final Inflow inflow;
     final Loans loans;
     final OpenClaim claim;
+
+    /** All but what the lanes and the accounts count, which is too frequent for an array. */
+    final LinkCounts counts = new LinkCounts();
     /** The peer in the endpoint's own context. */
     final Route route;
 
@@ -29,7 +34,7 @@ final class Connection implements CompletionRing.Handler {
     private final Int2ObjectHashMap<Route> routes = new Int2ObjectHashMap<>();
 
     private boolean lost;
-    private boolean released;
+    private volatile boolean released;
 
     Connection(Engine engine, Link link) {
         this.engine = engine;
@@ -68,6 +73,20 @@ final class Connection implements CompletionRing.Handler {
 
     boolean isReleased() {
         return released;
+    }
+
+    /** On the background thread. True if the counts are final. */
+    boolean readCounts(LinkCounts into) {
+        boolean isFinal = released;
+        into.copyFrom(counts);
+        for (int lane = 0; lane < Frames.LANES; lane++) {
+            outbox.lane(lane).addCounts(into);
+            inflow.account(lane).addCounts(into);
+        }
+        into.add(LinkMetric.CARRIED_BYTES, link.bytesCarried());
+        into.add(LinkMetric.SEND_BACKLOG_BYTES, outbox.unreadBytes());
+        into.add(LinkMetric.RECEIVE_BACKLOG_BYTES, inflow.account(0).held());
+        return isFinal;
     }
 
     /** Whether there is something to do that no doorbell would announce. */

@@ -166,7 +166,7 @@ final class Dispatcher {
     }
 
     private boolean handleInPlace(MessageHandler target, Connection connection, MappedBuffer payload) {
-        int charge = Frames.HEADER_CHARGE + payload.capacity();
+        int length = payload.capacity();
         message.open(payload, null);
         boolean consumed = true;
         try {
@@ -176,7 +176,7 @@ final class Dispatcher {
             if (consumed) {
                 connection.link.expectSend();
                 connection.link.consume();
-                connection.route.account.clear(charge);
+                connection.route.account.pass(length);
             }
         }
     }

@@ -7,7 +7,13 @@ import io.casement.PeerLostException;
 import io.casement.Settings;
 import io.casement.WaitInterruptedException;
 import io.casement.WaitMode;
+import io.casement.monitor.CounterLayout;
+import io.casement.monitor.EndpointCounts;
+import io.casement.monitor.EndpointMetric;
+import io.casement.monitor.Incidents;
+import io.casement.monitor.Monitor;
 import io.casement.shm.domain.Domain;
+import io.casement.shm.domain.HeapFile;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.memory.BlockPool;
 import io.casement.shm.wait.Deadline;
@@ -36,6 +42,9 @@ public final class Engine {
     final Settings settings;
     final BlockPool blocks = new BlockPool();
     final Context endpointContext = new Context(0, null);
+    final EndpointCounts counts = new EndpointCounts();
+    final Incidents incidents;
+    final Monitor monitor;
     final Background background;
     final Heap heap;
     final Poller poller;
@@ -73,17 +82,17 @@ public final class Engine {
         this.settings = settings;
         progressLimit = settings.progressLimit();
         Domain folder = new Domain(settings.directory(), domain, settings.groupAccess());
-        residence = Residence.take(
-                folder,
-                name,
-                new Residence.Terms((int) settings.ringSize(), settings.queueLimit(), settings.sharedMemory()));
+        residence = Residence.take(folder, name, termsOf(settings));
+        HeapFile heapFile = createHeap(residence, settings);
         doorbell = residence.file().doorbell();
-        background = new Background(residence.file());
-        heap = new Heap(this, residence);
+        incidents = new Incidents(residence, settings.threadFactory());
+        monitor = new Monitor(residence, incidents, counts, this::addLevels);
+        background = new Background(residence.file(), incidents);
+        heap = new Heap(this, heapFile);
         router = new Router(
                 residence,
                 settings,
-                new ShmTransport(residence, background, heap::memory, settings.crossProcessCopy()));
+                new ShmTransport(residence, background, incidents, heapFile, settings.crossProcessCopy()));
         poller = new Poller(this, doorbell);
         WaitMode mode = settings.waitMode();
         idler = new Idler(doorbell, poller, mode != WaitMode.SPIN, mode == WaitMode.ADAPTIVE);
@@ -95,11 +104,47 @@ public final class Engine {
         try {
             router.start();
             background.addDuty(router::tend);
+            background.addDuty(residence.doorbells()::forgetTheDead);
+            background.addDuty(monitor::tend);
             background.start(settings.threadFactory());
         } catch (RuntimeException e) {
-            CloseHelper.closeAll(router, residence);
+            CloseHelper.closeAll(router, heap, residence);
             throw e;
         }
+    }
+
+    private static Residence.Terms termsOf(Settings settings) {
+        return new Residence.Terms(
+                (int) settings.ringSize(),
+                settings.queueLimit(),
+                settings.peerLimit(),
+                settings.sharedMemory(),
+                CounterLayout.row(settings.peerLimit()));
+    }
+
+    private static HeapFile createHeap(Residence residence, Settings settings) {
+        try {
+            return HeapFile.create(residence.domain(), residence.file().incarnation(), settings.heapSize());
+        } catch (RuntimeException e) {
+            residence.close();
+            throw e;
+        }
+    }
+
+    /** On the background thread. */
+    private void addLevels(EndpointCounts totals) {
+        totals.add(EndpointMetric.RECEIVES_POSTED, matcher.posted.size());
+        totals.add(EndpointMetric.REQUESTS_OPEN, requests.outstanding());
+        totals.add(EndpointMetric.REQUESTS_RECLAIMED, requests.collected());
+        totals.add(EndpointMetric.HEAP_BYTES, heap.usedBytes());
+    }
+
+    public EndpointCounts counts() {
+        return counts;
+    }
+
+    public Incidents incidents() {
+        return incidents;
     }
 
     public static Engine of(Endpoint endpoint) {
@@ -218,11 +263,6 @@ public final class Engine {
      */
     public boolean isDrowsy() {
         return idler.isDrowsy();
-    }
-
-    /** How often a timed wake-up found something for which the doorbell had not rung. */
-    public long rescuedWakeUps() {
-        return poller.rescues();
     }
 
     public void requireOpen() {
@@ -370,9 +410,9 @@ public final class Engine {
         long unsent = roster.backlogBytes();
         doorbell.wake();
 
-        List<AutoCloseable> parts = new ArrayList<>(List.of(background));
+        List<AutoCloseable> parts = new ArrayList<>(List.of(background, monitor));
         parts.addAll(extensions.values());
-        parts.addAll(List.of(router, roster::close, heap, blocks, residence));
+        parts.addAll(List.of(router, roster::close, heap, blocks, residence, incidents::awaitTold));
         CloseHelper.closeAll(parts);
         if (unsent > 0) {
             throw new IllegalStateException("The endpoint " + name() + " closed with " + unsent

@@ -1,5 +1,6 @@
 package io.casement.engine;
 
+import io.casement.monitor.DataPath;
 import io.casement.shm.ring.HeaderRingLayout;
 import io.casement.transport.Link;
 
@@ -68,6 +69,14 @@ final class Frames {
 
     static int attemptOf(long transferWord) {
         return (int) (transferWord >>> Integer.SIZE);
+    }
+
+    /** The path of a transfer that was fetched from this location. */
+    static DataPath pathOf(long location) {
+        if (location == Link.NOWHERE) {
+            return DataPath.CHUNKED;
+        }
+        return location > 0 ? DataPath.CROSS_PROCESS : DataPath.SHARED_HEAP;
     }
 
     static boolean isSlot(long slot) {

@@ -1,9 +1,6 @@
 package io.casement.engine;
 
-import static java.util.Objects.requireNonNull;
-
 import io.casement.shm.domain.HeapFile;
-import io.casement.shm.domain.Residence;
 import io.casement.shm.memory.ExtentAllocator;
 import io.casement.shm.memory.ExtentAllocator.Extent;
 import io.casement.shm.memory.Mapping;
@@ -11,32 +8,27 @@ import io.casement.shm.memory.Span;
 import io.casement.shm.wait.Deadline;
 import io.casement.util.Pool;
 import java.io.UncheckedIOException;
-import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
-/** An endpoint's shared heap. Its file is made when the first buffer is wanted. */
+/** An endpoint's shared heap. */
 final class Heap implements AutoCloseable {
     private final Engine engine;
-    private final Residence residence;
+    private final HeapFile file;
     private final long capacity;
     private final ExtentAllocator extents;
     private final Span bytes = new Span();
     private final Pool<HeapBuffer> buffers = new Pool<>(this::newBuffer, Pool.QUARANTINE);
-    private @Nullable HeapFile file;
     private long lentBytes;
-    private boolean closed;
 
-    Heap(Engine engine, Residence residence) {
+    Heap(Engine engine, HeapFile file) {
         this.engine = engine;
-        this.residence = residence;
+        this.file = file;
         capacity = engine.settings.heapSize();
         extents = new ExtentAllocator(HeapFile.START, capacity);
     }
 
-    /** Null until the first buffer has been taken. */
-    @Nullable
-    Mapping memory() {
-        return file == null ? null : file.memory();
+    long usedBytes() {
+        return extents.usedBytes();
     }
 
     /** Gives null if peers have not released enough by the deadline. */
@@ -80,7 +72,7 @@ final class Heap implements AutoCloseable {
         HeapBuffer copy = allocate(buffer.length(), deadline);
         if (copy != null) {
             buffer.pointAt(bytes);
-            bytes.copyTo(0, file().memory(), copy.offset(), buffer.length());
+            bytes.copyTo(0, memory(), copy.offset(), buffer.length());
             bytes.clear();
         }
         return copy;
@@ -99,15 +91,14 @@ final class Heap implements AutoCloseable {
     }
 
     @Override
-    public synchronized void close() {
-        closed = true;
-        CloseHelper.close(file);
+    public void close() {
+        file.close();
     }
 
     private @Nullable HeapBuffer tryAllocate(long length) {
-        HeapFile heapFile = file == null ? createFile() : file;
+
         Extent extent = extents.allocate(length);
-        if (lentBytes > 0 && (extent == null || !heapFile.isBackedTo(extent.offset() + extent.size()))) {
+        if (lentBytes > 0 && (extent == null || !file.isBackedTo(extent.offset() + extent.size()))) {
             // Before the heap grows, see what has come back. A sender that never waits would not otherwise look.
             if (extent != null) {
                 extents.free(extent);
@@ -119,28 +110,23 @@ final class Heap implements AutoCloseable {
             return null;
         }
         try {
-            heapFile.backTo(extent.offset() + extent.size());
+            memory();
+            file.backTo(extent.offset() + extent.size());
         } catch (UncheckedIOException noRoom) {
             extents.free(extent);
+            engine.requireOpen();
             throw noRoom;
         }
         return wrap(extent, length);
     }
 
     private HeapBuffer newBuffer() {
-        return new HeapBuffer(engine, file().memory(), null, buffers);
+        return new HeapBuffer(engine, memory(), null, buffers);
     }
 
-    private HeapFile file() {
-        return requireNonNull(file);
-    }
-
-    private synchronized HeapFile createFile() {
-        if (closed) {
-            engine.requireOpen();
-        }
-        file = new HeapFile(residence.domain(), residence.file().incarnation(), capacity);
-        return file;
+    private Mapping memory() {
+        Mapping mapped = file.memory();
+        return mapped != null ? mapped : file.map();
     }
 
     private IllegalStateException full(long length) {

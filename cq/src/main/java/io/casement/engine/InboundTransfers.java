@@ -225,6 +225,7 @@ final class InboundTransfers {
             if (copied) {
                 advance(length);
             } else {
+
                 node.unlink();
                 location = Link.NOWHERE;
                 begin();
@@ -263,6 +264,7 @@ final class InboundTransfers {
             }
             Arrival message = arrival();
             Receive matched = receive;
+            connection.counts.addReceived(Frames.pathOf(location), 1, message.length);
             message.copy = copy;
             copy = null;
             close();

@@ -1,5 +1,6 @@
 package io.casement.engine;
 
+import io.casement.monitor.DataPath;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.ring.Frame;
 import io.casement.transport.Link;
@@ -56,6 +57,7 @@ final class Inflow {
             return false;
         }
         Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE + length);
+        envelope.route().account.countInline(length);
         arrival.describe(envelope);
         arrival.copy = engine.blocks.take(length);
         arrival.copy.putBytes(0, payload, 0, length);
@@ -69,7 +71,7 @@ final class Inflow {
             describe(receive, route, frame, hasData, data);
             if (receive.fill(frame.payload(), null)) {
                 link.consume();
-                route.account.clear(Frames.HEADER_CHARGE + (int) receive.length);
+                route.account.pass((int) receive.length);
                 return true;
             }
         }
@@ -180,6 +182,7 @@ final class Inflow {
         Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE);
         arrival.describe(route, frame.word(), length);
         arrival.gift = gift;
+        connection.counts.addReceived(DataPath.HANDED_OVER, 1, length);
         link.consume();
         engine.matcher.arrive(arrival);
         return true;

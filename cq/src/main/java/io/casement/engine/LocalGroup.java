@@ -8,6 +8,7 @@ import io.casement.Peer;
 import io.casement.Reduction;
 import io.casement.WaitTimeoutException;
 import io.casement.engine.Collective.Kind;
+import io.casement.monitor.EndpointMetric;
 import io.casement.reduce.Kernel;
 import io.casement.shm.memory.Span;
 import io.casement.shm.wait.Deadline;
@@ -233,14 +234,16 @@ public final class LocalGroup extends AbstractInbox implements Group {
     private void run(Kind kind, int root, MemorySegment source, MemorySegment into, @Nullable Kernel kernel) {
         requireUsable();
         members.requireNoClaim();
-        members.queue.submit(blocking.begin(kind, root, source, into, kernel));
+        engine.counts.startTiming(EndpointMetric.SYNC_NANOS);
         try {
+            members.queue.submit(blocking.begin(kind, root, source, into, kernel));
             if (!engine.await(blocking, Deadline.afterNanos(timeoutNanos))) {
                 throw new WaitTimeoutException("Rank " + rank() + " gave up " + kind + " after "
                         + TimeUnit.NANOSECONDS.toMillis(timeoutNanos) + " ms, waiting for the ranks "
                         + members.queue.awaitedRanks() + ". This group's collectives have ended");
             }
         } finally {
+            engine.counts.stopTiming();
             if (blocking.pending) {
                 members.queue.giveUp();
             }

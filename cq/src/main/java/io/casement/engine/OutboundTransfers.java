@@ -63,6 +63,8 @@ final class OutboundTransfers {
         boolean withdrawn = link.withdraw(slot);
         if (withdrawn && !link.isEnded()) {
             link.sendControl(Frames.WITHDRAWN, slot);
+        } else if (!withdrawn) {
+            count(send);
         }
         return withdrawn;
     }
@@ -71,6 +73,7 @@ final class OutboundTransfers {
         Send send = Frames.isSlot(slot) ? sends[slot] : null;
         if (send != null) {
             send.attempt = attempt;
+            send.location = Link.NOWHERE;
             send.bytesStreamed = 0;
             if (!send.node.isLinked()) {
                 streaming.add(send.node);
@@ -94,6 +97,7 @@ final class OutboundTransfers {
                 // Finished and not done: the receiver has left the group, or its collectives have ended.
                 send.failForLossOf(send.route().culprit());
             } else {
+                count(send);
                 send.finish(Completion.Status.OK);
             }
         }
@@ -134,6 +138,10 @@ final class OutboundTransfers {
             send.node.unlink();
         }
         return true;
+    }
+
+    private void count(Send send) {
+        connection.counts.addSent(Frames.pathOf(send.location), 1, send.length);
     }
 
     private void vacate(Send send) {

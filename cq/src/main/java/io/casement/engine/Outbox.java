@@ -1,11 +1,14 @@
 package io.casement.engine;
 
 import io.casement.Completion;
+import io.casement.monitor.DataPath;
+import io.casement.monitor.Incident;
+import io.casement.monitor.LinkCounts;
+import io.casement.monitor.LinkMetric;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
 import io.casement.transport.Link;
 import io.casement.util.Chain;
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import org.agrona.CloseHelper;
@@ -30,9 +33,20 @@ final class Outbox {
         private final Chain<Send> queue = new Chain<>();
         private long charged;
         private long allowed;
+        private long inlineMessages;
+        private long inlineBytes;
 
         private Lane(long credit) {
             allowed = credit;
+        }
+
+        void addCounts(LinkCounts into) {
+            into.addSent(DataPath.INLINE, inlineMessages, inlineBytes);
+        }
+
+        private void countInline(int length) {
+            inlineMessages++;
+            inlineBytes += length;
         }
     }
 
@@ -68,7 +82,9 @@ final class Outbox {
 
     void commit(Route route, long tag, int length) {
         link.commit(route.frameType(Frames.INLINE), tag, length);
-        route.lane.charged += Frames.HEADER_CHARGE + length;
+        Lane lane = route.lane;
+        lane.charged += Frames.HEADER_CHARGE + length;
+        lane.countInline(length);
     }
 
     /** Sends an inline message unless it would have to wait. */
@@ -92,6 +108,7 @@ final class Outbox {
         } else if (link.isEnded() || route.isBarred()) {
             send.failForLossOf(route.culprit());
         } else if (!route.lane.queue.isEmpty() || connection.claim.isOpen() || !tryStart(send)) {
+            connection.counts.add(LinkMetric.BACK_PRESSURE, 1);
             enqueue(route.lane.queue, send);
         }
     }
@@ -160,12 +177,11 @@ final class Outbox {
     void explainTimeout(Route route) {
         if (!warnedOfCredit && !hasCredit(route.lane, maxInlineLength)) {
             warnedOfCredit = true;
-            System.getLogger("io.casement")
-                    .log(
-                            Level.WARNING,
-                            "A send to " + route.name() + " timed out because its unreceived messages from "
-                                    + connection.engine.name() + " have reached its casement.queue.limit of "
-                                    + link.peerQueueLimit() + " bytes");
+            connection.engine.incidents.report(
+                    Incident.ERROR,
+                    "A send to " + route.name() + " timed out because its unreceived messages from "
+                            + connection.engine.name() + " have reached its casement.queue.limit of "
+                            + link.peerQueueLimit() + " bytes");
         }
     }
 
@@ -221,6 +237,7 @@ final class Outbox {
             room.putLong(length, send.data);
         }
         publish(send, Frames.INLINE, frameLength, length);
+        send.route().lane.countInline(length);
         send.finish(Completion.Status.OK);
         return true;
     }
@@ -243,7 +260,8 @@ final class Outbox {
         }
         header.putLong(Frames.LENGTH, send.length);
         header.putLong(Frames.OFFER_DATA, send.data);
-        header.putLong(Frames.OFFER_LOCATION, send.length > maxInlineLength ? link.locate(send.payload) : Link.NOWHERE);
+        send.location = send.length > maxInlineLength ? link.locate(send.payload) : Link.NOWHERE;
+        header.putLong(Frames.OFFER_LOCATION, send.location);
         dequeue(send);
         header.putLong(Frames.OFFER_SLOT, transfers.open(send));
         publish(send, Frames.OFFER, Frames.OFFER_BYTES, 0);
@@ -259,6 +277,7 @@ final class Outbox {
         header.putLong(Frames.GIFT_OFFSET, gift.offset());
         header.putLong(Frames.GIFT_IS_HOMECOMING, gift.isBorrowed() ? 1 : 0);
         publish(send, Frames.GIFT, Frames.GIFT_BYTES, 0);
+        connection.counts.addSent(DataPath.HANDED_OVER, 1, gift.length());
         connection.loans.onGiven(gift);
         send.gift = null;
         send.finish(Completion.Status.OK);

@@ -1,5 +1,6 @@
 package io.casement.engine;
 
+import io.casement.monitor.EndpointMetric;
 import io.casement.shm.wait.Doorbell;
 import io.casement.shm.wait.Idler;
 import io.casement.transport.Link;
@@ -44,7 +45,7 @@ final class Poller implements Idler.Sleeper {
     private int pollsUntilReview = POLLS_PER_REVIEW;
     private boolean calm;
     private int nextToCheck;
-    private long rescues;
+
     private @Nullable Connection skipped;
 
     Poller(Engine engine, Doorbell doorbell) {
@@ -55,10 +56,6 @@ final class Poller implements Idler.Sleeper {
     /** Every connection that has not been released. */
     List<Connection> all() {
         return all;
-    }
-
-    long rescues() {
-        return rescues;
     }
 
     void add(Connection connection) {
@@ -259,7 +256,7 @@ final class Poller implements Idler.Sleeper {
     private void rescueIfMissed(Connection connection) {
         Link link = connection.link;
         if ((link.hasFrame() || connection.needsAttention()) && connection.polling.hushed && !doorbell.isRung()) {
-            rescues++;
+            engine.counts.add(EndpointMetric.WAKE_UPS_RESCUED, 1);
             activate(connection);
             // Counts as a wake-up, so that the links are hushed again before the next sleep.
             doorbell.wake();

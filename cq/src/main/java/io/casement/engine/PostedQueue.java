@@ -21,6 +21,10 @@ final class PostedQueue {
         return count == 0 && !blockingIsPosted;
     }
 
+    int size() {
+        return count + (blockingIsPosted ? 1 : 0);
+    }
+
     boolean hasNoRequests() {
         return count == 0;
     }

@@ -35,6 +35,7 @@ public final class Requests implements CompletionQueue {
 
     private final Chain<Operation> completed = new Chain<>();
     private int outstanding;
+    private long collected;
     /** Starts at random, so that another endpoint's request is not taken for one of these. */
     private long serial = new SplittableRandom().nextLong(SERIAL_FLAG);
     /** Not yet back in its pool, because the user is still reading it. */
@@ -161,6 +162,14 @@ public final class Requests implements CompletionQueue {
         }
     }
 
+    int outstanding() {
+        return outstanding;
+    }
+
+    long collected() {
+        return collected;
+    }
+
     boolean hasCompleted() {
         return !completed.isEmpty();
     }
@@ -256,6 +265,7 @@ public final class Requests implements CompletionQueue {
         operation.completedNode.unlink();
 
         outstanding--;
+        collected++;
         if (lastCollected != null) {
             lastCollected.context = null;
             lastCollected.recycle();

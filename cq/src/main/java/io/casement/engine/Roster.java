@@ -6,13 +6,11 @@ import io.casement.shm.domain.Names;
 import io.casement.shm.wait.Deadline;
 import io.casement.transport.Link;
 import io.casement.transport.Router;
-import java.lang.System.Logger.Level;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +30,7 @@ final class Roster {
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
 
     private final Map<String, Connection> latest = new HashMap<>();
-    private final Map<String, Long> bytesByCarrier = new ConcurrentHashMap<>();
+
     private long backlogBytes;
 
     Roster(Engine engine, Router router) {
@@ -96,6 +94,7 @@ final class Roster {
             Connection connection = new Connection(engine, link);
             engine.dispatcher.noticeJoin(connection, latest.put(link.peerName(), connection));
             engine.poller.add(connection);
+            engine.monitor.watch(link, connection::readCounts);
         }
     }
 
@@ -114,28 +113,11 @@ final class Roster {
 
     void onLost(Link link) {
         links.remove(link);
-        count(link);
     }
 
-    /**
-     * From any thread, once the transports have closed. Frees what is left of the links between hosts, and if there
-     * were any, logs what each path carried.
-     */
+    /** From any thread, once the transports have closed. Frees what is left of the links between hosts. */
     void close() {
-        links.forEach(this::count);
         links.stream().filter(link -> !link.sharesMemory()).forEach(Link::release);
-        if (!Set.of("shm").containsAll(bytesByCarrier.keySet())) {
-            System.getLogger("io.casement")
-                    .log(
-                            Level.DEBUG,
-                            () -> engine.name() + " sent and received these bytes: " + new TreeMap<>(bytesByCarrier));
-        }
-    }
-
-    private void count(Link link) {
-        if (!link.peerName().equals(engine.name())) {
-            bytesByCarrier.merge(link.carrier(), link.bytesCarried(), Long::sum);
-        }
     }
 
     /** What handlers' sends have left to go, to all peers. Exact only on the endpoint's thread. */

@@ -27,6 +27,9 @@ final class Send extends Operation {
     /** Whether nobody is waiting for this, because a handler made it. */
     boolean backlogged;
 
+    /** What its offer said, or nowhere once the receiver has asked for chunks. */
+    long location;
+
     int slot = -1;
     int attempt;
     long bytesStreamed;

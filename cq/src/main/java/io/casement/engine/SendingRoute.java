@@ -8,6 +8,7 @@ import io.casement.Envelope;
 import io.casement.Inbox;
 import io.casement.SendStatus;
 import io.casement.SharedBuffer;
+import io.casement.monitor.LinkMetric;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
 import io.casement.shm.wait.Deadline;
@@ -127,7 +128,7 @@ final class SendingRoute extends Route {
         requireSendable(tag);
         requireInline(length);
         boolean claimed = claimRing(tag, (int) length) || (connection.catchUp() > 0 && claimRing(tag, (int) length));
-        return claimed || (isNobody() && claimAside(tag, (int) length)) ? SendStatus.OK : refusal();
+        return claimed || (isNobody() && claimAside(tag, (int) length)) ? SendStatus.OK : countedRefusal();
     }
 
     @Override
@@ -216,7 +217,7 @@ final class SendingRoute extends Route {
             engine.requireOpen();
             return SendStatus.OK;
         }
-        return refusal();
+        return countedRefusal();
     }
 
     /** The operation for sending the payload: in a handler, a copy for the backlog. */
@@ -291,6 +292,7 @@ final class SendingRoute extends Route {
     }
 
     private boolean awaitRoom(long tag, int length, long deadline) {
+        countedRefusal();
         engine.beginWait();
         while (true) {
             requireAlive();
@@ -367,6 +369,12 @@ final class SendingRoute extends Route {
         payload.clear();
         send.begin(this, tag).gift = gift;
         return send;
+    }
+
+    private SendStatus countedRefusal() {
+        SendStatus status = refusal();
+        connection.counts.add(LinkMetric.BACK_PRESSURE, status == SendStatus.BACK_PRESSURED ? 1 : 0);
+        return status;
     }
 
     private SendStatus refusal() {

@@ -8,6 +8,7 @@ import io.casement.Publisher;
 import io.casement.SendStatus;
 import io.casement.Subscription;
 import io.casement.engine.Engine;
+import io.casement.monitor.EndpointMetric;
 import io.casement.shm.log.LogLayout;
 import io.casement.shm.log.LogWriter;
 import io.casement.shm.memory.MappedBuffer;
@@ -176,10 +177,10 @@ public final class LocalPublisher implements Publisher {
             // The memory goes before the word that says so, which therefore takes another mapping: no commit may land
             // after it.
             try (file;
-                    slots;
-                    Mapping header = file.mapHeader();
-                    Slots others = new Slots(file, header, engine.residence())) {
+                    Mapping header = file.mapHeader()) {
+                Slots others = new Slots(file, header, engine.residence());
                 memory.close();
+                header.putLongRelease(others.own(LogLayout.INDEX), index());
                 header.compareAndExchangeLong(LogLayout.PUBLISHER, incarnation, 0);
                 others.wakeSubscribers();
             }
@@ -194,6 +195,7 @@ public final class LocalPublisher implements Publisher {
 
     /** On the background thread. True if it has freed the place of a subscriber that has died. */
     boolean tend() {
+        memory.putLongRelease(slots.own(LogLayout.INDEX), index());
         return slots.clearTheDead();
     }
 
@@ -254,6 +256,7 @@ public final class LocalPublisher implements Publisher {
         if (tryNextSegment()) {
             return true;
         }
+        engine.counts().add(EndpointMetric.BACK_PRESSURE, 1);
         if (deadline == Deadline.PASSED) {
             return false;
         }

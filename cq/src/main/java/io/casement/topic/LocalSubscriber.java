@@ -126,7 +126,7 @@ public final class LocalSubscriber extends AbstractSubscriber {
     @Override
     protected void free() {
         slots.leave();
-        CloseHelper.closeAll(file, slots, copies);
+        CloseHelper.closeAll(file, copies);
     }
 
     // The publisher says which segment it wants, fences, and looks for readers. This does the same the other way about.
@@ -138,7 +138,7 @@ public final class LocalSubscriber extends AbstractSubscriber {
             }
         }
         slots.leave();
-        slots.close();
+
         cursor.seek(Position.OLDEST);
         Position oldest = cursor.position();
         cursor.seek(Position.NEXT);

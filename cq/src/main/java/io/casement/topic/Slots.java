@@ -30,7 +30,7 @@ import java.util.List;
 import java.util.function.LongSupplier;
 
 /** The slots of a topic, as one holder sees them: who is there, who holds the publisher back, and how to wake them. */
-public final class Slots implements AutoCloseable {
+public final class Slots {
     private final TopicFile file;
     private final Mapping memory;
     private final long ownIncarnation;
@@ -86,7 +86,7 @@ public final class Slots implements AutoCloseable {
         this.file = file;
         this.memory = memory;
         ownIncarnation = self.file().incarnation();
-        doorbells = new Doorbells(self.domain());
+        doorbells = self.doorbells();
         memory.getAndSetLong(own(STATE), 0);
         turns = memory.getAndAddLong(own(TURNS), 1) + 1;
         memory.putLong(own(WAITING), 0);
@@ -188,11 +188,6 @@ public final class Slots implements AutoCloseable {
         }
     }
 
-    @Override
-    public void close() {
-        doorbells.close();
-    }
-
     private void wakeIfWaiting(int slot) {
         if (memory.getLongVolatile(field(slot, WAITING)) != 0 && memory.getAndSetLong(field(slot, WAITING), 0) != 0) {
             wake(slot);
@@ -200,7 +195,7 @@ public final class Slots implements AutoCloseable {
     }
 
     private void wake(int slot) {
-        doorbells.wake(slot, memory, field(slot, INCARNATION), field(slot, NAME));
+        doorbells.wake(memory, field(slot, INCARNATION), field(slot, NAME));
     }
 
     private long stateOf(int slot) {

@@ -65,6 +65,14 @@ final class TopicFile implements AutoCloseable {
         return join(topic, path, false);
     }
 
+    static long capacityOf(Mapping memory) {
+        long capacity = memory.getLong(LogLayout.CAPACITY);
+        if (!LogLayout.isValidCapacity(capacity) || LogLayout.fileLength(capacity) > memory.length()) {
+            throw new CorruptFileException(memory, "it has " + memory.length() + " bytes, for a log of " + capacity);
+        }
+        return capacity;
+    }
+
     /** Another mapping of all but the log. */
     Mapping mapHeader() {
         return Mapping.ofFile(probe, memory.name(), LogLayout.fileLength(0), false);
@@ -109,11 +117,7 @@ final class TopicFile implements AutoCloseable {
                 return null;
             }
             memory = LogLayout.FORMAT.map(probe, true);
-            long capacity = memory.getLong(LogLayout.CAPACITY);
-            if (!LogLayout.isValidCapacity(capacity) || LogLayout.fileLength(capacity) > memory.length()) {
-                throw new CorruptFileException(
-                        memory, "it has " + memory.length() + " bytes, for a log of " + capacity);
-            }
+            long capacity = capacityOf(memory);
             int slot = asPublisher ? takePublishersSlot(topic, holder, memory) : takeSlot(topic, holder);
             file = HeldFiles.keepsItsName(probe) ? new TopicFile(topic, memory, capacity, slot, holder, probe) : null;
             return file;

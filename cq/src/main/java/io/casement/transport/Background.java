@@ -2,8 +2,9 @@ package io.casement.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import io.casement.monitor.Incident;
+import io.casement.monitor.Incidents;
 import io.casement.shm.domain.EndpointFile;
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
@@ -20,6 +21,7 @@ public final class Background implements AutoCloseable {
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
     private final EndpointFile file;
+    private final Incidents incidents;
     private final Queue<BooleanSupplier> submitted = new ConcurrentLinkedQueue<>();
     private final List<BooleanSupplier> unfinished = new ArrayList<>();
     private final List<Runnable> duties = new CopyOnWriteArrayList<>();
@@ -27,7 +29,8 @@ public final class Background implements AutoCloseable {
     private volatile boolean stopping;
     private String lastComplaint = "";
 
-    public Background(EndpointFile file) {
+    public Background(EndpointFile file, Incidents incidents) {
+        this.incidents = incidents;
         this.file = file;
     }
 
@@ -103,7 +106,7 @@ public final class Background implements AutoCloseable {
     private void complain(RuntimeException e) {
         if (!lastComplaint.equals(e.toString())) {
             lastComplaint = e.toString();
-            System.getLogger("io.casement").log(Level.WARNING, "In the background of endpoint " + file.name(), e);
+            incidents.report(Incident.ERROR, "In the background: " + e.getMessage(), e);
         }
     }
 }

@@ -106,7 +106,10 @@ public abstract class Link {
     /** False if the sender has withdrawn this inbound transfer, whose bytes then count for nothing. */
     public abstract boolean complete(int slot);
 
-    /** A word by which the peer can {@link #fetch} these bytes, or {@link #NOWHERE}. */
+    /**
+     * A word by which the peer can {@link #fetch} these bytes, or {@link #NOWHERE}. It is an address in private memory
+     * if it is positive, and the complement of an offset in the shared heap if negative.
+     */
     public abstract long locate(Span bytes);
 
     /** Copies part of what the peer located to the same part of {@code into}. False if they must come in frames. */

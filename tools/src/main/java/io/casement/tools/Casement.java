@@ -9,6 +9,8 @@ import io.casement.tools.journal.DumpCommand;
 import io.casement.tools.journal.RecordCommand;
 import io.casement.tools.journal.ReplayCommand;
 import io.casement.tools.run.RunCommand;
+import io.casement.tools.soak.SoakCommand;
+import io.casement.tools.stat.StatCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -23,8 +25,10 @@ import picocli.CommandLine.Command;
             BenchCommand.class,
             RunCommand.class,
             InfoCommand.class,
+            StatCommand.class,
             DoctorCommand.class,
             CleanCommand.class,
+            SoakCommand.class,
             RecordCommand.class,
             ReplayCommand.class,
             DumpCommand.class,

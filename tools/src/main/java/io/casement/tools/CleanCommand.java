@@ -50,7 +50,7 @@ final class CleanCommand implements Runnable {
             try (OpenFile opened = OpenFile.openToRead(file)) {
                 // CASEMENT_DIR may have been pointed at anything, so a name alone condemns no file here.
                 if (opened != null && !FileFormat.isCasements(opened)) {
-                    System.err.println("Left the folder " + domain.name() + " alone: " + printable(file)
+                    System.err.println("Left the folder " + domain.name() + " alone: " + Terminal.printable(file)
                             + " is not a file of Casement's");
                     return;
                 }
@@ -61,12 +61,8 @@ final class CleanCommand implements Runnable {
             Sweeper.sweep(domain);
             domain.removeIfEmpty();
         }
-        unused.forEach((file, size) -> System.out.println(printable(file)));
+        unused.forEach((file, size) -> System.out.println(Terminal.printable(file)));
         files += unused.size();
         bytes += unused.values().stream().mapToLong(size -> size).sum();
-    }
-
-    private static String printable(Path file) {
-        return file.toString().replaceAll("\\p{Cc}", "?");
     }
 }

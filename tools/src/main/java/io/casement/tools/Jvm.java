@@ -40,7 +40,7 @@ public final class Jvm {
         folder.removeIfEmpty();
     }
 
-    private static String locationOf(Class<?> type) {
+    public static String locationOf(Class<?> type) {
         try {
             return Path.of(type.getProtectionDomain()
                             .getCodeSource()

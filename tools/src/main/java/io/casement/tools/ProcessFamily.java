@@ -30,8 +30,15 @@ public final class ProcessFamily implements AutoCloseable {
             throw new IllegalStateException("stopped");
         }
         Process process = builder.start();
+        members.removeIf(member -> !member.isAlive());
         members.add(process);
         return process;
+    }
+
+    /** For a member whose parent writes nothing to it: waits until that has gone, and exits. */
+    public static void exitWithParent() {
+        IO.readln();
+        System.exit(1);
     }
 
     /** Runs a task that ends soon after the members do, such as one that reads their output. Closing waits for it. */

@@ -1,57 +1,50 @@
 package io.casement.transport.shm;
 
-import static java.util.Objects.requireNonNull;
-
-import io.casement.shm.domain.Domain;
+import io.casement.monitor.Incident;
+import io.casement.monitor.Incidents;
 import io.casement.shm.domain.EndpointFile;
 import io.casement.shm.domain.HeapFile;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Span;
 import io.casement.shm.os.ProcessMemory;
 import java.io.UncheckedIOException;
-import java.lang.System.Logger.Level;
-import java.util.function.Supplier;
-import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The one-copy paths to a peer. A location is an address in the sender's private memory if positive, and the complement
- * of an offset in its shared heap if negative.
- */
+/** The one-copy paths to a peer. See {@link io.casement.transport.Link#locate} for what a location is. */
 final class PeerMemory implements AutoCloseable {
-    private final Domain domain;
-    private final long incarnation;
     private final @Nullable EndpointFile peer;
     private final @Nullable ProcessMemory process;
-    private final Supplier<@Nullable Mapping> ownHeap;
-    private @Nullable Mapping heap;
-    private boolean closed;
+    private final HeapFile heap;
+    private final HeapFile ownHeap;
+    private final Incidents incidents;
+    private boolean complained;
+
+    /** Whether a cross-process copy that fails is still news: once, and not if the setting is off. */
+    private boolean reportsFallback;
 
     PeerMemory(
-            Domain domain,
-            long incarnation,
             @Nullable EndpointFile peer,
-            Supplier<@Nullable Mapping> ownHeap,
-            boolean crossProcessCopy) {
-        this.domain = domain;
-        this.incarnation = incarnation;
+            HeapFile heap,
+            HeapFile ownHeap,
+            boolean crossProcessCopy,
+            Incidents incidents) {
         this.peer = peer;
+        this.heap = heap;
         this.ownHeap = ownHeap;
+        this.incidents = incidents;
+        reportsFallback = crossProcessCopy;
         process = peer != null && crossProcessCopy ? peer.openMemory() : null;
     }
 
     long locate(Span bytes) {
-        Mapping own = ownHeap.get();
+        Mapping own = ownHeap.memory();
         long offset = own == null ? -1 : bytes.offsetIn(own);
         return offset >= 0 ? ~offset : bytes.nativeAddress();
     }
 
     boolean fetch(long location, Span into, long from, long length) {
         if (location > 0) {
-            // A pid can be reused, so the bytes count only if the peer is alive after they were read.
-            return process != null
-                    && into.copyFrom(process, location + from, from, length)
-                    && requireNonNull(peer).isAlive();
+            return peer != null && into.nativeAddress() != 0 && fetchPrivate(peer, location, into, from, length);
         }
         Mapping source = heap();
         if (source == null || ~location > source.length() - from - length) {
@@ -63,21 +56,40 @@ final class PeerMemory implements AutoCloseable {
 
     @Nullable
     Mapping heap() {
-        return heap != null ? heap : mapHeap();
+        Mapping mapped = heap.memory();
+        return mapped != null ? mapped : mapHeap();
     }
 
     @Override
-    public synchronized void close() {
-        closed = true;
-        CloseHelper.close(heap);
+    public void close() {
+        heap.close();
     }
 
-    private synchronized @Nullable Mapping mapHeap() {
-        try {
-            heap = closed ? null : HeapFile.map(domain, incarnation);
-        } catch (UncheckedIOException e) {
-            System.getLogger("io.casement").log(Level.DEBUG, "Cannot map a peer's shared heap", e);
+    private boolean fetchPrivate(EndpointFile sender, long address, Span into, long from, long length) {
+        boolean copied = process != null && into.copyFrom(process, address + from, from, length);
+        if (copied) {
+            // A pid can be reused, so the bytes count only if the peer is alive after they were read.
+            return sender.isAlive();
         }
-        return heap;
+        if (reportsFallback && (process == null || !process.hasExited()) && sender.isAlive() && !sender.isClosing()) {
+            reportsFallback = false;
+            incidents.report(
+                    Incident.FALLBACK_TAKEN,
+                    "A large message from " + sender.name()
+                            + " could not be read from its memory, and is copied twice. casement doctor may tell why");
+        }
+        return false;
+    }
+
+    private @Nullable Mapping mapHeap() {
+        try {
+            return heap.map();
+        } catch (UncheckedIOException e) {
+            if (!complained) {
+                complained = true;
+                incidents.report(Incident.ERROR, String.valueOf(e.getMessage()));
+            }
+            return null;
+        }
     }
 }

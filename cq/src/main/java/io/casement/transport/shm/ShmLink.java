@@ -16,7 +16,6 @@ import io.casement.shm.ring.HeaderRingWriter;
 import io.casement.shm.wait.Doorbell;
 import io.casement.transport.Link;
 import io.casement.transport.Sideband;
-import java.lang.System.Logger.Level;
 import java.lang.invoke.VarHandle;
 import java.util.function.Consumer;
 import org.agrona.CloseHelper;
@@ -399,7 +398,7 @@ final class ShmLink extends Link {
         if (fault == null) {
             fault = cause.getMessage();
             reading = false;
-            System.getLogger("io.casement").log(Level.WARNING, "Lost peer " + peerName() + ". " + fault);
+
             end();
         }
     }

@@ -2,18 +2,19 @@ package io.casement.transport.shm;
 
 import static java.util.Objects.requireNonNull;
 
+import io.casement.monitor.Incident;
+import io.casement.monitor.Incidents;
 import io.casement.shm.domain.Domain;
 import io.casement.shm.domain.EndpointFile;
+import io.casement.shm.domain.HeapFile;
 import io.casement.shm.domain.LinkFile;
 import io.casement.shm.domain.LinkName;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.domain.Sweeper;
 import io.casement.shm.memory.CorruptFileException;
-import io.casement.shm.memory.Mapping;
 import io.casement.transport.Background;
 import io.casement.transport.Link;
 import io.casement.transport.Transport;
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -22,7 +23,6 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -30,10 +30,12 @@ import org.jspecify.annotations.Nullable;
 public final class ShmTransport implements Transport {
     private static final int BELLS = 63;
 
+    private final Residence residence;
     private final Domain domain;
     private final EndpointFile self;
     private final Background background;
-    private final Supplier<@Nullable Mapping> ownHeap;
+    private final Incidents incidents;
+    private final HeapFile ownHeap;
     private final boolean crossProcessCopy;
 
     private final Queue<Link> unaccepted = new ConcurrentLinkedQueue<>();
@@ -44,7 +46,13 @@ public final class ShmTransport implements Transport {
     private boolean sweepOwed;
 
     public ShmTransport(
-            Residence residence, Background background, Supplier<@Nullable Mapping> ownHeap, boolean crossProcessCopy) {
+            Residence residence,
+            Background background,
+            Incidents incidents,
+            HeapFile ownHeap,
+            boolean crossProcessCopy) {
+        this.residence = residence;
+        this.incidents = incidents;
         domain = residence.domain();
         self = residence.file();
         this.background = background;
@@ -68,6 +76,12 @@ public final class ShmTransport implements Transport {
             if (links.stream().anyMatch(link -> link.peerIncarnation() == incarnation && !link.isEnded())) {
                 return true;
             }
+            if (residence.isRemoved()) {
+                // The other would look for this endpoint's file, and take it for dead.
+                throw new IllegalStateException("Cannot connect to " + name + ". " + residence.describeRemoval());
+            }
+            self.requireRoomForLink();
+            other.requireRoomForLink();
             LinkName next = LinkName.between(self.incarnation(), incarnation, generationAfter(incarnation));
             LinkFile file = LinkFile.create(domain, next, self, other);
             if (file != null) {
@@ -148,34 +162,45 @@ public final class ShmTransport implements Transport {
             }
         } catch (CorruptFileException e) {
             nextGeneration.put(peer, name.generation() + 1);
-            System.getLogger("io.casement").log(Level.WARNING, e.getMessage());
+            incidents.report(Incident.ERROR, String.valueOf(e.getMessage()));
         }
     }
 
     private void adopt(LinkFile file) {
-        EndpointFile peer;
+        EndpointFile peer = null;
+        PeerMemory memory;
         try {
-            peer = EndpointFile.find(domain, file.peerName(), file.peerIncarnation());
-        } catch (CorruptFileException successorOfAnotherVersion) {
-            peer = null;
+            peer = findPeer(file);
+            memory = new PeerMemory(
+                    peer, new HeapFile(domain, file.peerIncarnation()), ownHeap, crossProcessCopy, incidents);
         } catch (RuntimeException e) {
-            file.close();
+            CloseHelper.closeAll(file, peer);
             throw e;
         }
         // The engine must find a predecessor's link ended by the time that it sees this one.
         links.stream().filter(link -> link.peerName().equals(file.peerName())).forEach(ShmLink::checkPeer);
-        PeerMemory memory = new PeerMemory(domain, file.peerIncarnation(), peer, ownHeap, crossProcessCopy);
+
         ShmLink link = new ShmLink(file, peer, memory, self.doorbell(), linksMade++ % BELLS, this::releaseLater);
         link.checkPeer();
         nextGeneration.merge(file.peerIncarnation(), file.name().generation() + 1, Math::max);
         links.add(link);
+        self.countLinks(1);
         link.announceBell();
         unaccepted.add(link);
         self.doorbell().ring(NEW_LINK_BELL);
         link.announceAttached();
     }
 
+    private @Nullable EndpointFile findPeer(LinkFile file) {
+        try {
+            return EndpointFile.find(domain, file.peerName(), file.peerIncarnation());
+        } catch (CorruptFileException successorOfAnotherVersion) {
+            return null;
+        }
+    }
+
     private void releaseLater(ShmLink link) {
+        self.countLinks(-1);
         background.submit(() -> {
             links.remove(link);
             sweepOwed = true;

@@ -4,7 +4,6 @@ import io.casement.shm.ring.CompletionRing;
 import io.casement.shm.ring.HeaderRingWriter;
 import io.casement.transport.Link;
 import java.io.IOException;
-import java.lang.System.Logger.Level;
 import java.net.ProtocolException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -34,7 +33,7 @@ final class Circuit {
     final FabricSideband sideband;
 
     private final Home home;
-    private final Identity peer;
+
     private final long bell;
     private final Intake intake;
     private final AtomicBoolean reading = new AtomicBoolean();
@@ -50,7 +49,7 @@ final class Circuit {
 
     Circuit(Link link, Home home, Identity peer, long bell, HeaderRingWriter messages, CompletionRing controls) {
         this.home = home;
-        this.peer = peer;
+
         this.bell = bell;
         output = new Output(home.self().credit());
         credit = new Credit(home.self(), peer);
@@ -202,9 +201,7 @@ final class Circuit {
     }
 
     void fail(String reason) {
-        if (!isEnded()) {
-            System.getLogger("io.casement").log(Level.WARNING, "Lost peer " + peer.name() + ": " + reason);
-        }
+
         cutOff("was cut off: " + reason, true);
     }
 

@@ -215,10 +215,10 @@ final class Handshake {
         Answer answer = board.judge(requireNonNull(peer));
         String reason = "";
         try {
-            pipe = answer == Answer.YES ? board.openPipe(key) : null;
+            pipe = answer == Answer.YES ? board.openPipe(requireNonNull(peer), key) : null;
         } catch (IOException | RuntimeException e) {
             answer = Answer.FAILED;
-            reason = self.name() + " could not open its fabric: " + e.getMessage();
+            reason = self.name() + " cannot take the link: " + e.getMessage();
         }
         byte[] body = pipe == null ? reason.getBytes(UTF_8) : pipe.address();
         send(allocate(2 * Integer.BYTES + body.length)

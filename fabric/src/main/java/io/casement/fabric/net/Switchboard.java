@@ -120,6 +120,7 @@ final class Switchboard {
             wait = Math.min(wait, keeper.serve(now));
             if (keeper.isDismantled()) {
                 keepers.remove(i);
+                residence.file().countLinks(-1);
                 latest.remove(keeper.peer().name(), keeper);
                 if (!keeper.isConnected()) {
                     untold.add(keeper.peer().incarnation());
@@ -168,7 +169,10 @@ final class Switchboard {
                 && !known.link().isEnded();
     }
 
-    Pipe openPipe(SelectionKey key) throws IOException {
+    Pipe openPipe(Identity peer, SelectionKey key) throws IOException {
+        if (!hasLinkTo(peer.name())) {
+            residence.file().requireRoomForLink();
+        }
         return pipes.open(key);
     }
 
@@ -177,8 +181,7 @@ final class Switchboard {
         boolean isOver = untold.remove(peer.incarnation());
         if (isOver) {
             // Its end of the link is the old one, which belongs to groups that a new link here would know nothing of.
-            keeper = new Keeper(home, peer, 0);
-            keepers.add(keeper);
+            keeper = keep(peer, 0);
         } else if (keeper == null || keeper.isConnected() || keeper.peer().incarnation() != peer.incarnation()) {
             keeper = adopt(peer);
         }
@@ -243,10 +246,15 @@ final class Switchboard {
                 .orElse(0);
     }
 
+    private Keeper keep(Identity peer, long bell) {
+        keepers.add(new Keeper(home, peer, bell));
+        residence.file().countLinks(1);
+        return keepers.getLast();
+    }
+
     private Keeper adopt(Identity peer) {
         // From the other end than the links in shared memory, so that few share a bell.
-        Keeper keeper = new Keeper(home, peer, 1L << (BELLS - 1 - linksMade++ % BELLS));
-        keepers.add(keeper);
+        Keeper keeper = keep(peer, 1L << (BELLS - 1 - linksMade++ % BELLS));
         unaccepted.add(keeper.link());
         latest.put(peer.name(), keeper);
         home.doorbell().ring(Transport.NEW_LINK_BELL);

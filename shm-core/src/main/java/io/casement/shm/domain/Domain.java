@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /** The folder that a domain's processes share. Immutable. */
@@ -125,10 +126,18 @@ public final class Domain {
     }
 
     private void create(Path directory) throws IOException {
+        if (Files.exists(directory, LinkOption.NOFOLLOW_LINKS)) {
+            return;
+        }
+        // The umask may withhold the group's bits, so they are set before the folder has its name.
+        Path made = groupAccess ? directory.resolveSibling("." + UUID.randomUUID()) : directory;
         try {
             Files.createDirectory(
-                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-            Files.setAttribute(directory, "unix:mode", groupAccess ? SETGID | 0770 : 0700);
+                    made, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.setAttribute(made, "unix:mode", groupAccess ? SETGID | 0770 : 0700);
+            if (groupAccess && !OpenFile.renameIfFree(made, directory)) {
+                Files.delete(made);
+            }
         } catch (FileAlreadyExistsException madeByAnother) {
             // The caller goes on to check what is there.
         }

@@ -2,47 +2,72 @@ package io.casement.shm.domain;
 
 import io.casement.shm.memory.Mapping;
 import java.io.UncheckedIOException;
+import java.util.stream.Stream;
 import org.agrona.CloseHelper;
-import org.agrona.collections.Int2ObjectHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Wakes the holders of a file's slots. They need not be one another's peers, so each one's doorbell is looked up the
- * first time that it is needed. Any thread may use or close it.
+ * Wakes the holders of the slots of windows and topics. They need not be peers, so each one's doorbell is looked up the
+ * first time that it is needed, and kept until it dies. Any thread may use or close it.
  */
 public final class Doorbells implements AutoCloseable {
     private final Domain domain;
-    private final Int2ObjectHashMap<EndpointFile> endpoints = new Int2ObjectHashMap<>();
+
+    /**
+     * Replaced and never changed, so that waking takes no lock. Waking through a file that has been closed does
+     * nothing.
+     */
+    private volatile EndpointFile[] known = {};
+
     private boolean closed;
 
-    public Doorbells(Domain domain) {
+    Doorbells(Domain domain) {
         this.domain = domain;
     }
 
     /** Wakes the endpoint whose incarnation and name are at these offsets. False if it cannot be found. */
-    public synchronized boolean wake(int slot, Mapping memory, long incarnationOffset, long nameOffset) {
+    public boolean wake(Mapping memory, long incarnationOffset, long nameOffset) {
         long incarnation = memory.getLong(incarnationOffset);
-        EndpointFile endpoint = endpoints.get(slot);
-        if (endpoint == null || endpoint.incarnation() != incarnation) {
-            CloseHelper.close(endpoints.remove(slot));
-            try {
-                endpoint = closed ? null : EndpointFile.find(domain, Names.read(memory, nameOffset), incarnation);
-            } catch (UncheckedIOException unreadable) {
-                // Its sleep is bounded, so it is only late.
-                endpoint = null;
+        for (EndpointFile endpoint : known) {
+            if (endpoint.incarnation() == incarnation) {
+                endpoint.doorbell().wake();
+                return true;
             }
-            if (endpoint == null) {
-                return false;
-            }
-            endpoints.put(slot, endpoint);
         }
-        endpoint.doorbell().wake();
-        return true;
+        try {
+            return addAndWake(EndpointFile.find(domain, Names.read(memory, nameOffset), incarnation));
+        } catch (UncheckedIOException unreadable) {
+            // Its sleep is bounded, so it is only late.
+            return false;
+        }
+    }
+
+    public void forgetTheDead() {
+        for (EndpointFile endpoint : known) {
+            if (!endpoint.isAlive()) {
+                remove(endpoint);
+            }
+        }
     }
 
     @Override
     public synchronized void close() {
         closed = true;
-        CloseHelper.closeAll(endpoints.values());
-        endpoints.clear();
+        Stream.of(known).forEach(this::remove);
+    }
+
+    private synchronized boolean addAndWake(@Nullable EndpointFile endpoint) {
+        if (endpoint == null || closed) {
+            CloseHelper.close(endpoint);
+            return false;
+        }
+        known = Stream.concat(Stream.of(known), Stream.of(endpoint)).toArray(EndpointFile[]::new);
+        endpoint.doorbell().wake();
+        return true;
+    }
+
+    private synchronized void remove(EndpointFile endpoint) {
+        known = Stream.of(known).filter(each -> !each.equals(endpoint)).toArray(EndpointFile[]::new);
+        endpoint.close();
     }
 }

@@ -27,6 +27,8 @@ public final class Draft implements AutoCloseable {
     public Draft(Domain domain, long creator, String fileName, FileFormat format, long length, long backed) {
         temporary = domain.resolve(FileNames.nextDraft(creator));
         target = domain.resolve(fileName);
+        // The folder may have been deleted under those who use it.
+        domain.prepare();
         holder = OpenFile.create(temporary, domain.fileMode());
         try (OpenFile mappable = OpenFile.open(temporary)) {
             if (mappable == null || !HeldFiles.tryHold(holder, 0)) {
@@ -47,6 +49,11 @@ public final class Draft implements AutoCloseable {
     /** The caller's to close once the file is published. */
     public Mapping memory() {
         return requireNonNull(memory);
+    }
+
+    /** Lengthens the file, with no more pages and no more mapped. */
+    void resize(long length) {
+        holder.resize(length);
     }
 
     /** Gives the file its real name, or returns false if that is taken. */

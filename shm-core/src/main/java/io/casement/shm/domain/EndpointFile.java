@@ -26,7 +26,7 @@ public final class EndpointFile implements AutoCloseable {
     private EndpointFile(String name, OpenFile probe) {
         this.name = name;
         this.probe = probe;
-        memory = EndpointLayout.FORMAT.map(probe, true);
+        memory = EndpointLayout.FORMAT.map(probe, EndpointLayout.MIN_BYTES, false);
         incarnation = memory.getLong(EndpointLayout.INCARNATION);
         doorbell = new Doorbell(memory, EndpointLayout.DOORBELL, EndpointLayout.SLEEPING);
         knocks = memory.futex(EndpointLayout.KNOCKS);
@@ -34,10 +34,18 @@ public final class EndpointFile implements AutoCloseable {
 
     /** The live endpoint of this name, or null if there is none. */
     public static @Nullable EndpointFile find(Domain domain, String name) {
+        return open(domain, name, false);
+    }
+
+    public static @Nullable EndpointFile findAliveOrDead(Domain domain, String name) {
+        return open(domain, name, true);
+    }
+
+    private static @Nullable EndpointFile open(Domain domain, String name, boolean evenIfDead) {
         OpenFile file = OpenFile.open(domain.resolve(FileNames.endpoint(name)));
         EndpointFile found = null;
         try {
-            if (file != null && HeldFiles.isHeldBy(file, 0)) {
+            if (file != null && (evenIfDead || HeldFiles.isHeldBy(file, 0))) {
                 found = new EndpointFile(name, file);
             }
             return found;
@@ -74,6 +82,25 @@ public final class EndpointFile implements AutoCloseable {
         return doorbell;
     }
 
+    /** For the counters, whose layout is the engine's. */
+    public Mapping memory() {
+        return memory;
+    }
+
+    /** For the owner's transports, as each link is made and let go. */
+    public void countLinks(int change) {
+        memory.getAndAddLong(EndpointLayout.LINKS, change);
+    }
+
+    /** Links that are made at the same moment can all pass, and take an endpoint a few past its limit. */
+    public void requireRoomForLink() {
+        long limit = memory.getLong(EndpointLayout.LINK_LIMIT);
+        if (memory.getLongVolatile(EndpointLayout.LINKS) >= limit) {
+            throw new IllegalStateException("The endpoint " + name + " has " + limit
+                    + " peers, which is its casement.peer.limit. Close some, or raise that");
+        }
+    }
+
     /** Asks the kernel. Allocates nothing. */
     public boolean isAlive() {
         return HeldFiles.isHeldBy(probe, 0);
@@ -108,7 +135,7 @@ public final class EndpointFile implements AutoCloseable {
     /** Null until the owner has published one. */
     public byte @Nullable [] card() {
         long length = memory.getLongVolatile(EndpointLayout.CARD_LENGTH);
-        if (length < 0 || length > EndpointLayout.BYTES - EndpointLayout.CARD) {
+        if (length < 0 || length > EndpointLayout.HEADER_BYTES - EndpointLayout.CARD) {
             throw new CorruptFileException(memory, "it gives a card of " + length + " bytes");
         }
         byte[] card = new byte[(int) length];
@@ -158,7 +185,7 @@ public final class EndpointFile implements AutoCloseable {
         return (int) capacity;
     }
 
-    long queueLimit() {
+    public long queueLimit() {
         return memory.getLong(EndpointLayout.QUEUE_LIMIT);
     }
 }

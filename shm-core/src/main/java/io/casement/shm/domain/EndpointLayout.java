@@ -16,17 +16,21 @@ import io.casement.shm.os.VirtualMemory;
  * 48      8      address of its incarnation in its private memory    owner    before publishing
  * 56      8      1 if it uses the fabric in place of shared memory   owner    before publishing
  * 64      8      length of its card, once it listens for that reason owner    release
+ * 72      8      how many links it may have                          owner    before publishing
  * 128     8      doorbell bits                                       anyone   atomic
  * 136     4      futex: 1 while the owner sleeps                     anyone   atomic
  * 256     4      futex: counts calls for its background thread       anyone   atomic
  * 264     8      counts the links made to it, to order them          anyone   atomic
  * 272     8      1 once the owner has begun to close                 owner    atomic
+ * 280     8      how many links it has                               owner    atomic
  * 1024    3072   its card: how to reach it, and its secret           owner    before the length
+ * 4096           its counters, of which the first page is never sparse
  * </pre>
  */
 final class EndpointLayout {
     static final FileFormat FORMAT = new FileFormat("CSMTENDP", 1);
-    static final int BYTES = VirtualMemory.PAGE_BYTES;
+    static final int HEADER_BYTES = VirtualMemory.PAGE_BYTES;
+    static final int MIN_BYTES = 2 * HEADER_BYTES;
 
     static final int INCARNATION = 16;
     static final int PID = 24;
@@ -35,11 +39,13 @@ final class EndpointLayout {
     static final int TOKEN_ADDRESS = 48;
     static final int FABRIC_ONLY = 56;
     static final int CARD_LENGTH = 64;
+    static final int LINK_LIMIT = 72;
     static final int DOORBELL = 128;
     static final int SLEEPING = 136;
     static final int KNOCKS = 256;
     static final int TICKETS = 264;
     static final int CLOSING = 272;
+    static final int LINKS = 280;
     static final int CARD = 1024;
 
     private EndpointLayout() {}

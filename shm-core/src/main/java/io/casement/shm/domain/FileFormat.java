@@ -22,9 +22,13 @@ public record FileFormat(String magic, int version) {
 
     /** Maps the whole of a file, after checking that it is of this format and has at least a header page. */
     public Mapping map(OpenFile file, boolean touchPages) {
+        return map(file, VirtualMemory.PAGE_BYTES, touchPages);
+    }
+
+    Mapping map(OpenFile file, long minBytes, boolean touchPages) {
         long size = file.size();
         String name = file.path().toString();
-        if (size < VirtualMemory.PAGE_BYTES) {
+        if (size < minBytes) {
             throw new CorruptFileException(name, "it has only " + size + " bytes");
         }
         Mapping memory = Mapping.ofFile(file, name, size, touchPages);

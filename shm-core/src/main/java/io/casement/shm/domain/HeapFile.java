@@ -1,16 +1,23 @@
 package io.casement.shm.domain;
 
+import static java.util.Objects.requireNonNull;
+
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.os.OpenFile;
 import io.casement.shm.os.VirtualMemory;
 import java.nio.file.Path;
 import org.agrona.BitUtil;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The file {@code INCARNATION.heap}, from which an endpoint's shared buffers come: a header page, then the buffers. It
  * is sparse, and its owner gives it real pages from the start onwards as they are needed. Which ranges are free is
  * known to the owner alone. The file outlives its owner for as long as one of its links does.
+ *
+ * <p>Owner and peers open it at once, so that they have it even if the folder is deleted, and map it on first use. Any
+ * thread may close it.
  */
 public final class HeapFile implements AutoCloseable {
     /** The offset of the first buffer. */
@@ -21,34 +28,43 @@ public final class HeapFile implements AutoCloseable {
 
     private final Domain domain;
     private final Path path;
-    private final Mapping memory;
-    private final OpenFile file;
+    private @Nullable OpenFile file;
+    private @Nullable Mapping memory;
     private long backed = START;
+    private boolean closed;
 
-    public HeapFile(Domain domain, long owner, long capacity) {
+    /** Opens an endpoint's heap, or leaves that to {@link #map} if it is not there yet. */
+    public HeapFile(Domain domain, long owner) {
         this.domain = domain;
         path = domain.resolve(FileNames.heap(owner));
-        try (Draft draft = new Draft(domain, owner, FileNames.heap(owner), FORMAT, START + capacity, START)) {
+        file = OpenFile.open(path);
+    }
+
+    public static HeapFile create(Domain domain, long owner, long capacity) {
+        try (Draft draft = new Draft(domain, owner, FileNames.heap(owner), FORMAT, START, START)) {
+            draft.memory().close();
+            draft.resize(START + capacity);
             if (!draft.publish()) {
-                throw new CorruptFileException(path.toString(), "it exists already");
+                throw new CorruptFileException(
+                        domain.resolve(FileNames.heap(owner)).toString(), "it exists already");
             }
-            memory = draft.memory();
-            file = draft.takeHolder();
         }
+        return new HeapFile(domain, owner);
     }
 
-    /** Maps another endpoint's heap. */
-    public static Mapping map(Domain domain, long owner) {
-        Path path = domain.resolve(FileNames.heap(owner));
-        try (OpenFile file = OpenFile.open(path)) {
-            if (file == null) {
-                throw new CorruptFileException(path.toString(), "it has been deleted");
-            }
-            return FORMAT.map(file, false);
-        }
+    /** Null until it has been mapped. */
+    public @Nullable Mapping memory() {
+        return memory;
     }
 
-    public Mapping memory() {
+    public synchronized Mapping map() {
+        if (memory == null) {
+            file = file != null || closed ? file : OpenFile.open(path);
+            if (file == null || closed) {
+                throw new CorruptFileException(path.toString(), "it has been closed or deleted");
+            }
+            memory = FORMAT.map(file, false);
+        }
         return memory;
     }
 
@@ -60,16 +76,16 @@ public final class HeapFile implements AutoCloseable {
     /** Gives real pages to everything before this offset, or throws if there is no room. */
     public void backTo(long end) {
         if (!isBackedTo(end)) {
-            long target = Math.min(BitUtil.align(end, GROWTH_BYTES), memory.length());
+            long target = Math.min(BitUtil.align(end, GROWTH_BYTES), map().length());
             domain.requireRoom(path, target - backed);
-            domain.allocate(file, path, backed, target - backed);
+            domain.allocate(requireNonNull(file), path, backed, target - backed);
             backed = target;
         }
     }
 
     @Override
-    public void close() {
-        memory.close();
-        file.close();
+    public synchronized void close() {
+        closed = true;
+        CloseHelper.closeAll(memory, file);
     }
 }

@@ -26,14 +26,18 @@ public final class Residence implements AutoCloseable {
     private final EndpointFile file;
     private final MemorySegment token;
 
-    /** What an endpoint tells those who would link to it. */
-    public record Terms(int ringCapacity, long queueLimit, boolean sharesMemory) {}
+    private final Doorbells doorbells;
+    private long backed = EndpointLayout.MIN_BYTES;
+
+    /** What an endpoint tells those who would link to it, and how long its file is to be with its counters. */
+    public record Terms(int ringCapacity, long queueLimit, int linkLimit, boolean sharesMemory, long fileBytes) {}
 
     private Residence(Domain domain, OpenFile holder, EndpointFile file, MemorySegment token) {
         this.domain = domain;
         this.holder = holder;
         this.file = file;
         this.token = token;
+        doorbells = new Doorbells(domain);
     }
 
     /** Takes a name, from a dead holder if need be, and clears away what the dead have left in the domain. */
@@ -68,10 +72,34 @@ public final class Residence implements AutoCloseable {
         return file;
     }
 
+    public Doorbells doorbells() {
+        return doorbells;
+    }
+
+    /** Gives real pages to the file up to an offset. False if there is no room. For one thread at a time. */
+    public boolean tryBack(long end) {
+        if (end > backed && holder.tryAllocate(backed, end - backed)) {
+            backed = end;
+        }
+        return end <= backed;
+    }
+
+    /** Whether the file has been deleted from under its owner. Makes a system call. */
+    public boolean isRemoved() {
+        return holder.isRemoved();
+    }
+
+    public String describeRemoval() {
+        return domain.resolve(FileNames.endpoint(file.name())) + " has been deleted. The peers, windows and topics that"
+                + " are open carry on, but no new peer can be reached until the endpoint is opened"
+                + " again. casement doctor"
+                + " tells whether systemd's RemoveIPC is the cause";
+    }
+
     @Override
     public void close() {
         try {
-            CloseHelper.closeAll(file, holder);
+            CloseHelper.closeAll(doorbells, file, holder);
         } finally {
             Reference.reachabilityFence(token);
         }
@@ -84,14 +112,20 @@ public final class Residence implements AutoCloseable {
         Sweeper.sweep(domain);
         long incarnation = new SecureRandom().nextLong(1, Long.MAX_VALUE);
         MemorySegment token = Arena.ofAuto().allocateFrom(JAVA_LONG, incarnation);
-        int bytes = EndpointLayout.BYTES;
-        try (Draft draft =
-                        new Draft(domain, incarnation, FileNames.endpoint(name), EndpointLayout.FORMAT, bytes, bytes);
+        long bytes = Math.max(terms.fileBytes, EndpointLayout.MIN_BYTES);
+        try (Draft draft = new Draft(
+                        domain,
+                        incarnation,
+                        FileNames.endpoint(name),
+                        EndpointLayout.FORMAT,
+                        bytes,
+                        EndpointLayout.MIN_BYTES);
                 Mapping memory = draft.memory()) {
             memory.putLong(EndpointLayout.INCARNATION, incarnation);
             memory.putLong(EndpointLayout.PID, ProcessHandle.current().pid());
             memory.putLong(EndpointLayout.RING_CAPACITY, terms.ringCapacity);
             memory.putLong(EndpointLayout.QUEUE_LIMIT, terms.queueLimit);
+            memory.putLong(EndpointLayout.LINK_LIMIT, terms.linkLimit);
             memory.putLong(EndpointLayout.FABRIC_ONLY, terms.sharesMemory ? 0 : 1);
             memory.putLong(EndpointLayout.TOKEN_ADDRESS, token.address());
             if (!draft.publish()) {

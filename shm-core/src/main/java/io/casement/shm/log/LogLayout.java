@@ -27,7 +27,7 @@ import org.agrona.BitUtil;
  *         24      8      its endpoint's incarnation                       its holder   before the first field
  *         32      8      how many times the slot has been taken           its holder   before the first field
  *         64      64     its endpoint's name, padded with zeros           its holder   before the first field
- *         128     8      the index of its next message                    its holder   release
+ *         128     8      the index of its next message                    its holder   release; the publisher's lags
  *
  * record  0       4      payload length &lt;&lt; 4 | kind                       one release store with the next field
  *         4       4      the low 31 bits of its segment's number, plus 1

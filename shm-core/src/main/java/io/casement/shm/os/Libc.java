@@ -20,6 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 @SuppressWarnings("restricted")
 final class Libc {
     static final int ENOENT = 2;
+    static final int ESRCH = 3;
     static final int EINTR = 4;
     static final int EAGAIN = 11;
     static final int EEXIST = 17;

@@ -25,6 +25,16 @@ public final class ProcessMemory {
         this.pid = pid;
     }
 
+    /** Whether the process has no memory to read, which is so a moment before it has no locks. For after a failure. */
+    public boolean hasExited() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment local =
+                    arena.allocateFrom(JAVA_LONG, arena.allocate(1).address(), 1);
+            MemorySegment nowhere = arena.allocateFrom(JAVA_LONG, 0, 1);
+            return Libc.call("process_vm_readv", pid, local.address(), 1, nowhere.address(), 1, 0) == -Libc.ESRCH;
+        }
+    }
+
     /** Copies into native memory, whose bounds the caller has checked. False if denied or cut short. */
     public boolean read(long remoteAddress, MemorySegment into, long offset, long length) {
         vectors.setAtIndex(JAVA_LONG, 0, into.address() + offset);

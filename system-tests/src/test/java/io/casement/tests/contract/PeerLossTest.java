@@ -109,10 +109,15 @@ class PeerLossTest extends Contract {
     @Test
     void aStoppedPeerIsNeverTakenForDead() throws Exception {
         Child sender = box.spawn("sender", me -> {
-            Claim claim = me.connect("main", PATIENCE).claim(1, 8);
+            Peer main = me.connect("main", PATIENCE);
+            Claim claim = main.claim(1, 8);
             Child.pauseAt("claimed");
             claim.buffer().putLong(0, 9);
             claim.commit();
+            for (int i = 0; i < 20_000; i++) {
+                main.send(2, number(i));
+            }
+            main.probe(3);
         });
         Peer peer = box.open("main").connect("sender", PATIENCE);
         sender.expect("claimed");
@@ -122,6 +127,13 @@ class PeerLossTest extends Contract {
         sender.resume();
         sender.proceed();
         assertThat(receiveNumber(peer, 1)).isEqualTo(9);
+
+        sender.stop();
+        assertThat(peer.probe(1, Duration.ofMillis(100))).isNull();
+        sender.resume();
+        for (int i = 0; i < 20_000; i++) {
+            assertThat(receiveNumber(peer, 2)).isEqualTo(i);
+        }
     }
 
     /** Failure case L6. */

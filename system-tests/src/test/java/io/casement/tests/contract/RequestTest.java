@@ -287,7 +287,7 @@ class RequestTest extends Contract {
         Peer fromA = me.connect("a", PATIENCE);
         Eventually.until(() ->
                 me.probe(2, Duration.ofMillis(1)) != null || flooder.output().contains("blocked"));
-        assertThat(flooder.output()).contains("casement.queue.limit of 1048576");
+        flooder.expect("casement.queue.limit of 1048576");
         box.open("c").connect("b", PATIENCE).send(2, number(-1));
         assertThat(receiveNumber(me, 2)).isEqualTo(-1);
         Eventually.until(() -> me.progress() == 0);

@@ -69,7 +69,7 @@ class OpeningTest extends OneHost {
         holder.kill();
 
         Endpoint successor = box.open("pricer", settings -> settings.withRingSize(4096));
-        assertThat(box.files()).hasSize(1);
+        assertThat(box.files()).as("the endpoint and its heap").hasSize(2);
         assertThat(successor.probe(Endpoint.ANY_TAG, BRIEFLY)).isNull();
     }
 
@@ -121,7 +121,7 @@ class OpeningTest extends OneHost {
     void filesArePrivateAndAFolderThatIsNotIsRefused() throws IOException {
         Window.create(box.open("me"), "w", 8);
         assertThat(box.files())
-                .hasSize(2)
+                .hasSize(3)
                 .allSatisfy(file -> assertThat(Files.getPosixFilePermissions(file))
                         .isEqualTo(PosixFilePermissions.fromString("rw-------")));
 

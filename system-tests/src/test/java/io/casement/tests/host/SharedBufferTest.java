@@ -22,6 +22,7 @@ import io.casement.SharedBuffer;
 import io.casement.tests.support.Child;
 import io.casement.tests.support.OneHost;
 import io.casement.tests.support.Privileges;
+import io.casement.tests.support.Project;
 import io.casement.tests.support.Ranks;
 import io.casement.tests.support.Witness;
 import java.io.IOException;
@@ -171,6 +172,7 @@ class SharedBufferTest extends OneHost {
         first.expect("given");
         first.kill();
         box.open("sender").connect("receiver", PATIENCE);
+        box.start(Project.casement("clean")).awaitSuccess();
         receiver.resume();
         receiver.proceed();
         receiver.awaitSuccess();

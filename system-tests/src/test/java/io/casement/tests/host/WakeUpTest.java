@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.casement.Peer;
 import io.casement.PeerLostException;
-import io.casement.engine.Engine;
 import io.casement.shm.os.Cpus;
 import io.casement.tests.support.Child;
+import io.casement.tests.support.Counters;
 import io.casement.tests.support.Eventually;
 import io.casement.tests.support.OneHost;
 import io.casement.tests.support.Ranks;
@@ -40,7 +40,9 @@ class WakeUpTest extends OneHost {
                     next.send(1, number(receiveNumber(group, 1) + 1));
                 }
             }
-            assertThat(Engine.of(group.endpoint()).rescuedWakeUps()).isLessThan(laps / 50);
+            Thread.sleep(100);
+            assertThat(Counters.of(group.endpoint()).counters().get("wake_ups_rescued"))
+                    .isLessThan(laps / 50);
             System.out.println("thread " + Files.readSymbolicLink(Path.of("/proc/thread-self")));
             assertThatThrownBy(() -> group.probe(2)).isInstanceOf(PeerLostException.class);
         });

@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 public final class Installed {
     private static final String SECOND_LIBFABRIC = "CASEMENT_TEST_LIBFABRIC_2";
 
+    private static final String LIBFABRIC = "libfabric.so.1";
+
     private Installed() {}
 
     public static void require(boolean present, String what) {
@@ -31,12 +33,15 @@ public final class Installed {
     }
 
     public static boolean hasLibfabric() {
-        return System.getenv(SECOND_LIBFABRIC) != null || findSystemLibfabric().isPresent();
+        return System.getenv(SECOND_LIBFABRIC) != null || find(LIBFABRIC).isPresent();
     }
 
     public static Path systemLibfabric() {
-        require(findSystemLibfabric().isPresent(), "libfabric (on Debian, libfabric1)");
-        return findSystemLibfabric().orElseThrow();
+        return library(LIBFABRIC, "libfabric1");
+    }
+
+    public static Path libfaketime() {
+        return library("faketime/libfaketimeMT.so.1", "libfaketime");
     }
 
     public static Path libfabric2() {
@@ -48,9 +53,14 @@ public final class Installed {
         return System.getenv(SECOND_LIBFABRIC) != null ? libfabric2() : systemLibfabric();
     }
 
-    private static Optional<Path> findSystemLibfabric() {
+    private static Path library(String file, String debianPackage) {
+        require(find(file).isPresent(), file + " (on Debian, " + debianPackage + ")");
+        return find(file).orElseThrow();
+    }
+
+    private static Optional<Path> find(String library) {
         return Stream.of("lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "lib64", "lib")
-                .map(folder -> Path.of("/usr", folder, "libfabric.so.1"))
+                .map(folder -> Path.of("/usr", folder, library))
                 .filter(Files::exists)
                 .findFirst();
     }

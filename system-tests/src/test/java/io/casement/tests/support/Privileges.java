@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Tests that need a namespace skip where they cannot have one, except in CI. */
+/** Tests that need a namespace or another user skip where they cannot have one, except in CI. */
 public final class Privileges {
     private Privileges() {}
 
@@ -42,11 +42,11 @@ public final class Privileges {
         return wrapper;
     }
 
-    static void require(List<String> wrapper) throws IOException, InterruptedException {
+    public static void require(List<String> wrapper) throws IOException, InterruptedException {
         List<String> command = new ArrayList<>(wrapper);
         command.add("true");
         Process trial = new ProcessBuilder(command).redirectErrorStream(true).start();
         String complaint = new String(trial.getInputStream().readAllBytes(), UTF_8);
-        Installed.require(trial.waitFor() == 0, "a namespace: " + complaint);
+        Installed.require(trial.waitFor() == 0, "a privilege: " + complaint);
     }
 }

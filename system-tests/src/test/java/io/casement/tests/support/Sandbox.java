@@ -6,6 +6,7 @@ import io.casement.Endpoint;
 import io.casement.Peer;
 import io.casement.Settings;
 import io.casement.window.Window;
+import java.io.File;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -139,11 +140,14 @@ public final class Sandbox implements AutoCloseable {
 
     /** The files of every domain here. */
     public List<Path> files() {
-        try (Stream<Path> all = Files.walk(root)) {
-            return all.filter(Files::isRegularFile).toList();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return filesIn(root.toFile()).toList();
+    }
+
+    /** Unlike a walk, this does not mind a file going meanwhile. */
+    private static Stream<Path> filesIn(File file) {
+        return file.isFile()
+                ? Stream.of(file.toPath())
+                : Stream.ofNullable(file.listFiles()).flatMap(Stream::of).flatMap(Sandbox::filesIn);
     }
 
     @Override

@@ -11,8 +11,8 @@ import io.casement.journal.store.Flags;
 import io.casement.shm.os.Cpus;
 import io.casement.tools.Jvm;
 import io.casement.tools.ProcessFamily;
+import io.casement.tools.Terminal;
 import java.io.BufferedReader;
-import java.io.Console;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -132,23 +132,15 @@ public final class BenchCommand implements Callable<Integer> {
                     results.add(new Gson().fromJson(line, Result.class));
                 }
                 int done = results.size();
-                showProgress(
+                Terminal.showProgress(
                         done == cases.size()
                                 ? ""
                                 : "[" + (done + 1) + "/" + cases.size() + "] "
                                         + cases.get(done).title());
             }
         } finally {
-            showProgress("");
+            Terminal.showProgress("");
         }
         return results;
-    }
-
-    @SuppressWarnings("SystemConsoleNull") // It is null without a terminal, on this JDK.
-    private static void showProgress(String text) {
-        Console console = System.console();
-        if (console != null && console.isTerminal()) {
-            System.err.print("\r\033[K" + text);
-        }
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.gson.Gson;
 import com.sun.management.ThreadMXBean;
+import io.casement.tools.ProcessFamily;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,7 +57,7 @@ public final class Side {
 
     /** Arguments: the domain, 0 for the driver or 1, a CPU or -1, and the ids of the cases. */
     public static void main(String[] arguments) {
-        Thread.ofPlatform().daemon().start(Side::exitWithParent);
+        Thread.ofPlatform().daemon().start(ProcessFamily::exitWithParent);
         List<String> ids = List.of(arguments).subList(3, arguments.length);
         try (Rig rig = new Rig(arguments[0], arguments[1].equals("0"), Integer.parseInt(arguments[2]))) {
             Side side = new Side(rig);
@@ -66,12 +67,6 @@ public final class Side {
             System.err.println("casement: " + e.getMessage());
             System.exit(1);
         }
-    }
-
-    /** The parent writes nothing, so this read ends only when it has gone. */
-    private static void exitWithParent() {
-        IO.readln();
-        System.exit(1);
     }
 
     private void run(Case subject) {

@@ -35,7 +35,7 @@ final class FolderChecks {
         boolean readsItself = true;
         Domain domain = new Domain(folder, "doctor-" + UUID.randomUUID(), settings.groupAccess());
         try (Residence trial = Residence.take(
-                domain, "doctor", new Residence.Terms((int) settings.ringSize(), settings.queueLimit(), true))) {
+                domain, "doctor", new Residence.Terms((int) settings.ringSize(), settings.queueLimit(), 0, true, 0))) {
             findings.add(Finding.ok("permissions", folder + " is usable, and other users are kept out of its domains"));
             readsItself = !settings.crossProcessCopy() || trial.file().openMemory() != null;
         } catch (UncheckedIOException e) {

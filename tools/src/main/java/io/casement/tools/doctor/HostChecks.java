@@ -46,7 +46,8 @@ public record HostChecks(Path root, int userId, String userName) {
                         Finding.Grade.WARN,
                         subject,
                         "on, so systemd deletes " + folder + " under running processes when " + userName + " logs out",
-                        "Run loginctl enable-linger, set RemoveIPC=no in /etc/systemd/logind.conf, or run as a system user");
+                        "Run loginctl enable-linger, set RemoveIPC=no in /etc/systemd/logind.conf,"
+                                + " or run as a system user");
     }
 
     public Finding crossProcessCopy(boolean wanted, boolean readsItself) {
@@ -125,7 +126,8 @@ public record HostChecks(Path root, int userId, String userName) {
                         Finding.Grade.TIP,
                         "CPU isolation",
                         "none, so other work can interrupt a polling thread",
-                        "For the best worst case, boot with isolcpus= and nohz_full=, and pin each polling thread to one of those")
+                        "For the best worst case, boot with isolcpus= and nohz_full=, and pin each"
+                                + " polling thread to one of those")
                 : Finding.ok("CPU isolation", "CPUs " + isolated + ", for threads that are pinned to them");
     }
 

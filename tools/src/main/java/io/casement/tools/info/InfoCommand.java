@@ -2,6 +2,7 @@ package io.casement.tools.info;
 
 import com.google.gson.GsonBuilder;
 import io.casement.Settings;
+import io.casement.tools.Terminal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -60,15 +61,11 @@ public final class InfoCommand implements Runnable {
     }
 
     private static void heading(String transport, String description, @Nullable String unavailable) {
-        System.out.println(
-                transport + "  " + printable(unavailable == null ? description : "unavailable: " + unavailable));
+        System.out.println(transport + "  "
+                + Terminal.printable(unavailable == null ? description : "unavailable: " + unavailable));
     }
 
     private static void row(String label, String text) {
-        System.out.printf("    %-13s %s%n", label, printable(text));
-    }
-
-    private static String printable(String text) {
-        return text.replaceAll("\\p{Cc}", "?");
+        System.out.printf("    %-13s %s%n", label, Terminal.printable(text));
     }
 }

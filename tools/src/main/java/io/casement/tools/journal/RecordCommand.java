@@ -4,6 +4,7 @@ import io.casement.Endpoint;
 import io.casement.journal.Recorder;
 import io.casement.journal.RecorderSettings;
 import io.casement.shm.wait.Deadline;
+import io.casement.tools.Converters;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.SplittableRandom;

@@ -5,6 +5,7 @@ import io.casement.Gap;
 import io.casement.TopicHandler;
 import io.casement.TopicMessage;
 import io.casement.journal.Replay;
+import io.casement.tools.Converters;
 import io.casement.topic.LocalPublisher;
 import io.casement.topic.Topics;
 import java.nio.file.Path;

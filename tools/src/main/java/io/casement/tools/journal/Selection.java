@@ -6,6 +6,7 @@ import io.casement.TopicHandler;
 import io.casement.TopicMessage;
 import io.casement.journal.CorruptRecordException;
 import io.casement.journal.Replay;
+import io.casement.tools.Converters;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;

@@ -3,6 +3,7 @@ package io.casement.window.endpoint;
 import io.casement.Group;
 import io.casement.Peer;
 import io.casement.engine.Engine;
+import io.casement.monitor.EndpointMetric;
 import io.casement.window.base.AbstractWindow;
 import io.casement.window.remote.RemoteWindow;
 import io.casement.window.remote.Signals;
@@ -75,6 +76,15 @@ final class Parts {
 
     /** False if it has not come by the deadline. */
     boolean awaitSignal(int rank, boolean isPost, long deadline) {
+        engine.counts().startTiming(EndpointMetric.SYNC_NANOS);
+        try {
+            return takeSignal(rank, isPost, deadline);
+        } finally {
+            engine.counts().stopTiming();
+        }
+    }
+
+    private boolean takeSignal(int rank, boolean isPost, long deadline) {
         Peer peer = group.peer(rank);
         if (peer.sharesMemory()) {
             return Engine.receiveSignal(group, rank, isPost ? POSTED : COMPLETED, deadline);

@@ -29,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 public final class Windows implements AutoCloseable {
     private static final long MAX_SIZE = 1L << 46;
 
+    /** Each takes two descriptors and a mapping, of which a process has only so many. */
+    private static final int MAX_OPEN = 4096;
+
     private final Engine engine;
     private final String ownName;
 
@@ -116,10 +119,19 @@ public final class Windows implements AutoCloseable {
     private Wanted want(Peer owner, String name, boolean writable) {
         attachments.discardIf(wanted -> !wanted.owner.isAlive(), LocalWindow::close);
         applications.keySet().removeIf(wanted -> !wanted.owner.isAlive());
+        requireRoom();
         return new Wanted(owner, Names.requireValid("window", name), writable);
     }
 
+    private void requireRoom() {
+        if (open.size() >= MAX_OPEN) {
+            throw new IllegalStateException("The endpoint " + ownName + " has " + MAX_OPEN
+                    + " windows open, which is the limit. Close those that are not needed");
+        }
+    }
+
     private void requireUnused(String name) {
+        requireRoom();
         Names.requireValid("window", name);
         if (open.stream().anyMatch(window -> isOwned(window) && window.name().equals(name))) {
             throw new IllegalStateException("The window name " + name + " is taken: the endpoint " + ownName

@@ -19,7 +19,6 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import java.util.function.Consumer;
-import org.agrona.CloseHelper;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class LocalWindow extends AbstractWindow {
     private final WindowFile file;
     private final Mapping memory;
-    private final Origins origins;
+
     private final Atomics atomics;
     private final Versions versions;
     private final Notifications notifications;
@@ -53,7 +52,7 @@ public final class LocalWindow extends AbstractWindow {
         this.file = file;
         memory = file.memory;
         Link principal = role.principal;
-        origins = new Origins(
+        Origins origins = new Origins(
                 file,
                 engine.residence(),
                 principal == null ? engine.residence().file().name() : principal.peerName());
@@ -61,7 +60,7 @@ public final class LocalWindow extends AbstractWindow {
         atomics = new Atomics(memory, file.size, new Gate(rules, memory, origins, stall));
         versions = new Versions(rules, memory, origins, stall);
         notifications = new Notifications(memory, origins, atomics, stall);
-        lock = new TicketLock(rules, memory, origins, stall);
+        lock = new TicketLock(engine, rules, memory, origins, stall);
     }
 
     @Override
@@ -262,7 +261,7 @@ public final class LocalWindow extends AbstractWindow {
 
     @Override
     protected void free() {
-        CloseHelper.closeAll(file, origins);
+        file.close();
     }
 
     private long confirmed(long result) {

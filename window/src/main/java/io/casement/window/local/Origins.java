@@ -7,7 +7,7 @@ import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
 
 /** The slots of a window, as one origin sees them: who is there, whether they live, and how to wake them. */
-final class Origins implements AutoCloseable {
+final class Origins {
     private static final int ID_MASK = Integer.MAX_VALUE;
 
     final int slot;
@@ -22,7 +22,7 @@ final class Origins implements AutoCloseable {
     Origins(WindowFile file, Residence self, String name) {
         this.file = file;
         memory = file.memory;
-        doorbells = new Doorbells(self.domain());
+        doorbells = self.doorbells();
         slot = file.slot;
         int turns = (int) (memory.getLong(own(WindowLayout.ID)) / WindowLayout.SLOTS);
         id = (turns % (ID_MASK / WindowLayout.SLOTS) + 1) * WindowLayout.SLOTS + slot;
@@ -63,6 +63,10 @@ final class Origins implements AutoCloseable {
 
     /** The name of a slot's endpoint, for an error. */
     String nameOf(int otherSlot) {
+        return nameOf(memory, otherSlot);
+    }
+
+    static String nameOf(Mapping memory, int otherSlot) {
         try {
             return Names.read(memory, WindowLayout.field(otherSlot, WindowLayout.NAME));
         } catch (CorruptFileException beingRewritten) {
@@ -89,11 +93,6 @@ final class Origins implements AutoCloseable {
         }
     }
 
-    @Override
-    public void close() {
-        doorbells.close();
-    }
-
     private void wakeEach() {
         memory.getAndSetLong(WindowLayout.SLEEPERS, 0);
         for (int other = count() - 1; other >= 0; other--) {
@@ -101,7 +100,7 @@ final class Origins implements AutoCloseable {
             long incarnation = WindowLayout.field(other, WindowLayout.INCARNATION);
             if (other != slot
                     && memory.getLongVolatile(waiting) != 0
-                    && !doorbells.wake(other, memory, incarnation, WindowLayout.field(other, WindowLayout.NAME))) {
+                    && !doorbells.wake(memory, incarnation, WindowLayout.field(other, WindowLayout.NAME))) {
                 // Dead, so do not look again. If a successor has just moved in, it will ask again.
                 memory.putLongRelease(waiting, 0);
             }

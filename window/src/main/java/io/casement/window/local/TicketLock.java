@@ -1,10 +1,14 @@
 package io.casement.window.local;
 
+import io.casement.engine.Engine;
+import io.casement.monitor.EndpointMetric;
+import io.casement.monitor.Incident;
 import io.casement.shm.memory.Mapping;
 import io.casement.window.LockMode;
 import io.casement.window.base.AbstractLock;
 import io.casement.window.base.Rules;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A fair reader-writer lock that the dead cannot jam. An origin draws a ticket, writes it in its own slot, and waits
@@ -14,6 +18,7 @@ import java.lang.invoke.VarHandle;
 public final class TicketLock extends AbstractLock {
     private static final long EXCLUSIVE = 1;
 
+    private final Engine engine;
     private final Mapping memory;
     private final Origins origins;
     private final Stall stall;
@@ -23,8 +28,12 @@ public final class TicketLock extends AbstractLock {
     private boolean holderDied;
     private int blocker;
 
-    TicketLock(Rules rules, Mapping memory, Origins origins, Stall stall) {
+    /** The origin whose ticket this one has cleared since it last entered, if any. */
+    private @Nullable String cleared;
+
+    TicketLock(Engine engine, Rules rules, Mapping memory, Origins origins, Stall stall) {
         super(rules);
+        this.engine = engine;
         this.memory = memory;
         this.origins = origins;
         this.stall = stall;
@@ -115,7 +124,11 @@ public final class TicketLock extends AbstractLock {
     }
 
     private void enter() {
-        holderDied = memory.getLongVolatile(WindowLayout.UNFINISHED) != 0;
+        boolean unfinished = memory.getLongVolatile(WindowLayout.UNFINISHED) != 0;
+        if ((unfinished && !holderDied) || cleared != null) {
+            tellOfRecovery(unfinished);
+        }
+        holderDied = unfinished;
         if (exclusive) {
             memory.putLong(WindowLayout.UNFINISHED, 1);
             // Before any write that the lock guards.
@@ -123,6 +136,16 @@ public final class TicketLock extends AbstractLock {
         }
         rules.requireOpen();
         setHeld(true);
+    }
+
+    private void tellOfRecovery(boolean unfinished) {
+        engine.incidents()
+                .report(
+                        Incident.LOCK_RECOVERED,
+                        "Recovered the lock of the " + rules + " from "
+                                + (cleared == null ? "an origin that" : cleared + ", which") + " has gone"
+                                + (unfinished ? ". Its changes may be half made" : ""));
+        cleared = null;
     }
 
     private boolean isFirst() {
@@ -142,6 +165,8 @@ public final class TicketLock extends AbstractLock {
 
     private boolean awaitTurn(long timeoutNanos) {
         boolean first = false;
+        engine.counts().add(EndpointMetric.LOCK_WAITS, 1);
+        engine.counts().startTiming(EndpointMetric.LOCK_WAIT_NANOS);
         stall.begin(timeoutNanos, true);
         try {
             wakeThoseWhoSawTheDraw();
@@ -155,6 +180,7 @@ public final class TicketLock extends AbstractLock {
             return true;
         } finally {
             stall.end();
+            engine.counts().stopTiming();
             if (!first) {
                 leave();
             }
@@ -177,7 +203,10 @@ public final class TicketLock extends AbstractLock {
 
     /** Frees the place of an origin that has died. False if its slot no longer says what was seen. */
     private boolean clear(int other, long seen) {
-        return memory.compareAndExchangeLong(WindowLayout.field(other, WindowLayout.LOCK), seen, 0) == seen;
+        String name = origins.nameOf(other);
+        boolean won = memory.compareAndExchangeLong(WindowLayout.field(other, WindowLayout.LOCK), seen, 0) == seen;
+        cleared = won ? name : cleared;
+        return won;
     }
 
     /** The live origin with the earliest ticket, which is a holder and not just another waiter. */
@@ -204,7 +233,11 @@ public final class TicketLock extends AbstractLock {
         return memory.getLongVolatile(WindowLayout.field(slot, WindowLayout.LOCK));
     }
 
-    private static boolean blocks(long other, long ticket) {
+    static boolean isExclusive(long ticket) {
+        return (ticket & EXCLUSIVE) != 0;
+    }
+
+    static boolean blocks(long other, long ticket) {
         // An origin that is drawing is negative, and so earlier than any ticket. Negating keeps its mode's bit.
         return other != 0 && other < ticket && ((other | ticket) & EXCLUSIVE) != 0;
     }

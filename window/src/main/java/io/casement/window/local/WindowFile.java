@@ -103,6 +103,14 @@ public final class WindowFile implements AutoCloseable {
         }
     }
 
+    static long sizeOf(Mapping memory) {
+        long size = memory.getLong(WindowLayout.SIZE);
+        if (size < 0 || size > memory.length() || WindowLayout.fileLength(size) > memory.length()) {
+            throw new CorruptFileException(memory, "it has " + memory.length() + " bytes, for data of " + size);
+        }
+        return size;
+    }
+
     /** Asks the kernel whether a slot has a live origin. */
     boolean isHeld(int otherSlot) {
         return HeldFiles.isHeldBy(probe, otherSlot);
@@ -134,10 +142,7 @@ public final class WindowFile implements AutoCloseable {
                 return null;
             }
             memory = WindowLayout.FORMAT.map(probe, false);
-            long size = memory.getLong(WindowLayout.SIZE);
-            if (size < 0 || size > memory.length() || WindowLayout.fileLength(size) > memory.length()) {
-                throw new CorruptFileException(memory, "it has " + memory.length() + " bytes, for data of " + size);
-            }
+            long size = sizeOf(memory);
             slot = choice.take(memory, holder, probe);
             return slot < 0 ? null : new WindowFile(memory, size, slot, holder, probe);
         } finally {

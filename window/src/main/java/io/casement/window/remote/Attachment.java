@@ -36,7 +36,7 @@ final class Attachment {
     final Rules rules;
     final Peer owner;
 
-    private final Engine engine;
+    final Engine engine;
     private final Exchange exchange;
     private final Sideband sideband;
     private final int channel;

@@ -1,6 +1,7 @@
 package io.casement.window.remote;
 
 import io.casement.WaitTimeoutException;
+import io.casement.monitor.EndpointMetric;
 import io.casement.shm.wait.Deadline;
 import io.casement.window.LockMode;
 import io.casement.window.WindowLock;
@@ -26,6 +27,8 @@ public final class RemoteLock extends AbstractLock {
     public boolean tryAcquire(LockMode mode, long timeoutNanos) {
         Answer answer = request(mode, timeoutNanos);
         boolean answered = false;
+        attachment.engine.counts().add(EndpointMetric.LOCK_WAITS, 1);
+        attachment.engine.counts().startTiming(EndpointMetric.LOCK_WAIT_NANOS);
         try {
             attachment.await(answer, timeoutNanos);
             answered = true;
@@ -41,6 +44,7 @@ public final class RemoteLock extends AbstractLock {
             obstacle = "its owner did not answer";
             return false;
         } finally {
+            attachment.engine.counts().stopTiming();
             attachment.answers.letGo(answer);
             if (!answered && !rules.isClosed()) {
                 attachment.begin(Header.CANCEL, 0, 0, 0, 0);

@@ -1,4 +1,4 @@
-package io.casement.tools.journal;
+package io.casement.tools;
 
 import io.casement.util.Quantities;
 import java.time.Duration;
@@ -10,17 +10,17 @@ import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** Options as people type them. */
-final class Converters {
+public final class Converters {
     private Converters() {}
 
-    static final class Size implements ITypeConverter<Long> {
+    public static final class Size implements ITypeConverter<Long> {
         @Override
         public Long convert(String text) {
             return parse(text, Quantities::size);
         }
     }
 
-    static final class Period implements ITypeConverter<Duration> {
+    public static final class Period implements ITypeConverter<Duration> {
         @Override
         public Duration convert(String text) {
             return parse(text, Quantities::duration);
@@ -28,7 +28,7 @@ final class Converters {
     }
 
     /** A date and time with its offset, or a period, which counts back from now. */
-    static final class Moment implements ITypeConverter<Instant> {
+    public static final class Moment implements ITypeConverter<Instant> {
         @Override
         public Instant convert(String text) {
             try {

@@ -1,4 +1,4 @@
-package io.casement.tests.usage;
+package io.casement.tests.operation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package io.casement.tests.usage;
+package io.casement.tests.operation;
 
 import static io.casement.tests.support.Payloads.receiveNumber;
 import static io.casement.tests.support.Sandbox.PATIENCE;

@@ -1,0 +1,92 @@
+package io.casement.monitor;
+
+import io.casement.shm.domain.Residence;
+import io.casement.shm.memory.Mapping;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import jdk.jfr.FlightRecorder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An endpoint's rare events. Any thread reports one without waiting, and the background thread counts it. A thread that
+ * lasts only while there is some logs it, so that a slow logger cannot delay the news of a death.
+ */
+public final class Incidents {
+    /** A logger that is stuck must not fill the heap. */
+    private static final int MAX_UNTOLD = 4096;
+
+    private static final long PATIENCE_SECONDS = 2;
+
+    private final Residence residence;
+    private final ThreadFactory threads;
+    private final BlockingQueue<Report> uncounted = new LinkedBlockingQueue<>(MAX_UNTOLD);
+    private @Nullable ExecutorService teller;
+
+    private record Report(
+            Incident incident, String message, @Nullable Throwable cause) {}
+
+    public Incidents(Residence residence, ThreadFactory threads) {
+        this.residence = residence;
+        this.threads = threads;
+    }
+
+    public void report(Incident incident, String message) {
+        report(incident, message, null);
+    }
+
+    @SuppressWarnings("ReturnValueIgnored")
+    public void report(Incident incident, String message, @Nullable Throwable cause) {
+        uncounted.offer(new Report(incident, message, cause));
+    }
+
+    void countAndTell(EndpointCounts counts) {
+        while (!uncounted.isEmpty()) {
+            Report report = uncounted.remove();
+            counts.add(report.incident.metric, 1);
+            if (report.incident.level == Level.WARNING) {
+                Mapping memory = residence.file().memory();
+                CounterLayout.putText(memory, CounterLayout.ERROR, CounterLayout.ERROR_BYTES, report.message);
+                memory.putLongRelease(CounterLayout.ERROR_TIME, System.currentTimeMillis());
+            }
+            if (teller == null) {
+                teller = new ThreadPoolExecutor(
+                        0,
+                        1,
+                        PATIENCE_SECONDS,
+                        TimeUnit.SECONDS,
+                        new LinkedBlockingQueue<>(MAX_UNTOLD),
+                        threads,
+                        new ThreadPoolExecutor.DiscardPolicy());
+            }
+            teller.execute(() -> tell(report));
+        }
+    }
+
+    /** Waits a little for the last to be logged, since the process may be about to exit. */
+    public void awaitTold() {
+        try {
+            if (teller != null) {
+                teller.shutdown();
+                teller.awaitTermination(PATIENCE_SECONDS, TimeUnit.SECONDS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void tell(Report report) {
+        String domain = residence.domain().name();
+        String name = residence.file().name();
+        // Loading an event's class starts much of Flight Recorder, which a process that has not asked is spared.
+        if (FlightRecorder.isInitialized()) {
+            FlightEvents.record(report.incident, domain, name, report.message);
+        }
+        System.getLogger("io.casement")
+                .log(report.incident.level, domain + "/" + name + ": " + report.message, report.cause);
+    }
+}

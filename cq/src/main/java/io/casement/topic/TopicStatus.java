@@ -1,0 +1,61 @@
+package io.casement.topic;
+
+import io.casement.shm.domain.Domain;
+import io.casement.shm.domain.HeldFiles;
+import io.casement.shm.domain.Sweeper;
+import io.casement.shm.log.LogLayout;
+import io.casement.shm.memory.Mapping;
+import io.casement.shm.os.OpenFile;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A topic, as its file shows it to an outsider.
+ *
+ * @param publisher the endpoint of the last one, alive or not
+ * @param messages how many all of the log's publishers have published
+ */
+public record TopicStatus(
+        String name, long logBytes, String publisher, boolean publisherAlive, long messages, List<Reader> subscribers) {
+
+    /** {@code delivery} is {@code lossless}, {@code lossy} or {@code evicted}. */
+    public record Reader(int slot, String endpoint, String delivery, long lag) {}
+
+    /** Only reads. Gives null if there is no such file. */
+    public static @Nullable TopicStatus read(Domain domain, String topic) {
+        try (OpenFile file = OpenFile.open(domain.resolve(topic + Sweeper.TOPIC_SUFFIX));
+                Mapping memory = file == null ? null : LogLayout.FORMAT.map(file, false)) {
+            return file == null || memory == null ? null : read(topic, file, memory);
+        }
+    }
+
+    private static TopicStatus read(String topic, OpenFile file, Mapping memory) {
+        long capacity = TopicFile.capacityOf(memory);
+        long messages = indexOf(memory, LogLayout.PUBLISHER_SLOT);
+        List<Reader> subscribers = new ArrayList<>();
+        for (int slot = LogLayout.PUBLISHER_SLOT + 1; slot < LogLayout.SLOTS; slot++) {
+            long state = memory.getLongVolatile(LogLayout.field(slot, LogLayout.STATE));
+            if (state != 0 && HeldFiles.isHeldBy(file, slot)) {
+                String delivery = switch ((int) state & LogLayout.MODE_MASK) {
+                    case LogLayout.LOSSLESS -> "lossless";
+                    case LogLayout.LOSSY -> "lossy";
+                    default -> "evicted";
+                };
+                subscribers.add(new Reader(
+                        slot, Slots.nameOf(memory, slot), delivery, Math.max(messages - indexOf(memory, slot), 0)));
+            }
+        }
+        return new TopicStatus(
+                topic,
+                capacity,
+                Slots.nameOf(memory, LogLayout.PUBLISHER_SLOT),
+                HeldFiles.isHeldBy(file, LogLayout.PUBLISHER_SLOT),
+                messages,
+                subscribers);
+    }
+
+    private static long indexOf(Mapping memory, int slot) {
+        return memory.getLongVolatile(LogLayout.field(slot, LogLayout.INDEX));
+    }
+}

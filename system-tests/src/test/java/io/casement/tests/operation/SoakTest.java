@@ -1,0 +1,59 @@
+package io.casement.tests.operation;
+
+import static io.casement.tests.support.Sandbox.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.casement.tests.support.Child;
+import io.casement.tests.support.OneHost;
+import io.casement.tests.support.Project;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SoakTest extends OneHost {
+    @Test
+    void aShortRunFindsNothingAndLeavesNothing() throws Exception {
+        String output = box.start(Project.casement("soak", "--kills", "12", "--seed", "7"))
+                .awaitSuccess(PATIENCE);
+
+        assertThat(output)
+                .contains("Seed 7", "12 kills", "From a kill to PeerLostException")
+                .endsWith("No fault found\n");
+        assertThat(output)
+                .containsPattern(
+                        "[1-9][0-9,]* messages .* [1-9][0-9,]* of them handed over, and [1-9][0-9,]* read from topics");
+        assertThat(box.files()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "loss",
+                "duplication",
+                "disorder",
+                "torn-data",
+                "broken-exclusion",
+                "lost-update",
+                "hang",
+                "leaked-file",
+                "leaked-descriptor",
+                "leaked-memory"
+            })
+    void aPlantedFaultIsCaught(String fault) throws Exception {
+        String patience = fault.equals("hang") ? "5s" : "30s";
+        Child soak = box.start(Project.casement(
+                "soak",
+                "--processes",
+                "2",
+                "--plant",
+                fault,
+                "--patience",
+                patience,
+                "--kills",
+                fault.startsWith("leaked") ? "0" : "1000"));
+
+        assertThat(soak.awaitExit()).isOne();
+        assertThat(soak.output()).contains("Found " + fault + ": ");
+        assertThat(box.files()).isEmpty();
+    }
+}

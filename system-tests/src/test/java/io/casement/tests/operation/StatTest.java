@@ -1,0 +1,198 @@
+package io.casement.tests.operation;
+
+import static io.casement.tests.support.Payloads.LARGE;
+import static io.casement.tests.support.Payloads.buffer;
+import static io.casement.tests.support.Payloads.fill;
+import static io.casement.tests.support.Payloads.number;
+import static io.casement.tests.support.Sandbox.BRIEFLY;
+import static io.casement.tests.support.Sandbox.PATIENCE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
+import com.google.gson.JsonParser;
+import io.casement.Delivery;
+import io.casement.Endpoint;
+import io.casement.Peer;
+import io.casement.Position;
+import io.casement.Publisher;
+import io.casement.Subscriber;
+import io.casement.engine.Engine;
+import io.casement.tests.support.Child;
+import io.casement.tests.support.Counters;
+import io.casement.tests.support.Eventually;
+import io.casement.tests.support.Listener;
+import io.casement.tests.support.OneHost;
+import io.casement.tests.support.Project;
+import io.casement.tests.support.Ranks;
+import io.casement.topic.TopicStatus;
+import io.casement.window.LockMode;
+import io.casement.window.Window;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class StatTest extends OneHost {
+    private String stat(String... arguments) throws InterruptedException {
+        return start(arguments).awaitSuccess();
+    }
+
+    private Child start(String... arguments) {
+        return box.start(Project.casement(
+                Stream.concat(Stream.of("stat"), Stream.of(arguments)).toArray(String[]::new)));
+    }
+
+    @Test
+    void countsMessagesAndBytesByPeerAndPathAtBothEnds() throws Exception {
+        Endpoint me = box.open("main");
+        Child sender = box.spawn("sender", endpoint -> {
+            Peer main = endpoint.connect("main", PATIENCE);
+            main.send(1, number(0));
+            main.sendWithData(1, 5, number(0));
+            main.claim(1, 100).commit(10);
+            main.send(1, buffer(LARGE));
+            main.send(1, endpoint.allocate(LARGE + 1).segment());
+            main.send(1, MemorySegment.ofArray(new byte[LARGE + 2]));
+            main.handOver(1, endpoint.allocate(LARGE + 3));
+            Counters.awaitAtLeast(endpoint, "messages_sent", 7);
+            Child.pauseAt("sent");
+        });
+        me.probe(1);
+        for (int i = 0; i < 7; i++) {
+            me.completions().await(me.startReceive(1, buffer(2 * LARGE)));
+        }
+        sender.expect("sent");
+        Counters.awaitAtLeast(me, "requests_reclaimed", 7);
+        Counters.awaitAtLeast(me, "messages_received", 7);
+
+        List<JsonObject> endpoints = JsonParser.parseString(stat("--json"))
+                .getAsJsonObject()
+                .getAsJsonArray("domains")
+                .get(0)
+                .getAsJsonObject()
+                .getAsJsonArray("endpoints")
+                .asList()
+                .stream()
+                .map(JsonElement::getAsJsonObject)
+                .toList();
+        JsonElement expected = JsonParser.parseString("""
+                {"inline": {"messages": 3, "bytes": 26}, "cross_process": {"messages": 1, "bytes": 700001},
+                 "shared_heap": {"messages": 1, "bytes": 700002}, "chunked": {"messages": 1, "bytes": 700003},
+                 "handed_over": {"messages": 1, "bytes": 700004}}""");
+        assertThat(endpoints
+                        .get(0)
+                        .getAsJsonArray("links")
+                        .get(0)
+                        .getAsJsonObject()
+                        .get("received"))
+                .isEqualTo(expected);
+        assertThat(endpoints
+                        .get(1)
+                        .getAsJsonArray("links")
+                        .get(0)
+                        .getAsJsonObject()
+                        .get("sent"))
+                .isEqualTo(expected);
+
+        sender.kill();
+        Eventually.until(() -> me.progress() >= 0 && Counters.of(me).links().isEmpty());
+        assertThat(Counters.of(me).counters())
+                .containsEntry("bytes_received", 2_800_036L)
+                .containsEntry("requests_open", 0L);
+    }
+
+    @Test
+    void showsTheLivingAndTheDeadWithLocksAndLagAndChangesNothing() throws Exception {
+        Endpoint me = box.open("main");
+        Window window = Window.create(me, "book", 64);
+        Publisher publisher = Publisher.open(me, "quotes", 4096);
+        window.lock(LockMode.EXCLUSIVE);
+        Child waiter = box.spawn("waiter", endpoint -> {
+            Subscriber.open(endpoint, "quotes", Position.OLDEST, Delivery.LOSSLESS, PATIENCE);
+            Window attached = Window.attach(endpoint.connect("main", PATIENCE), "book", PATIENCE);
+            CompletableFuture.runAsync(() -> Counters.awaitAtLeast(endpoint, "lock_wait_nanos", 1))
+                    .thenRun(() -> System.out.println("waiting"));
+            attached.lock(LockMode.SHARED);
+        });
+        Child victim = box.spawn("victim", _ -> Child.pauseAt("open"));
+        waiter.expect("waiting");
+        victim.expect("open");
+        victim.kill();
+        Listener.publish(publisher, 5);
+        Eventually.until(() ->
+                TopicStatus.read(Engine.of(me).residence().domain(), "quotes").messages() == 5);
+        List<Path> files = box.files();
+
+        assertThat(stat())
+                .containsPattern("victim +" + victim.handle().pid() + " +dead")
+                .containsPattern("waiter +" + waiter.handle().pid() + " +alive")
+                .containsPattern("waiter > main +shm")
+                .containsPattern("book +main +64 +waiter +main \\(exclusive\\) +waiter \\(shared\\)")
+                .containsPattern("quotes +main +4096 +5 +waiter \\(lossless, lag 5\\)");
+        String page = stat("--prometheus", "test");
+        assertThat(page.lines())
+                .doesNotHaveDuplicates()
+                .allMatch(line ->
+                        line.matches("# (HELP|TYPE) casement_\\w+ .+|casement_\\w+\\{(\\w+=\"[^\"]*\",?)+} [0-9.E-]+"))
+                .contains(
+                        "casement_endpoint_alive{domain=\"test\",endpoint=\"victim\"} 0",
+                        "casement_endpoint_lock_waits_total{domain=\"test\",endpoint=\"waiter\"} 1",
+                        "casement_window_lock_waiters{domain=\"test\",owner=\"main\",window=\"book\"} 1",
+                        "casement_subscriber_lag_messages{domain=\"test\",topic=\"quotes\","
+                                + "subscriber=\"waiter\",slot=\"1\",delivery=\"lossless\"} 5");
+        assertThat(box.files()).isEqualTo(files);
+    }
+
+    /** Failure case M3. */
+    @Test
+    void namesTheCapThatHoldsASenderBackAndTheLastError() throws Exception {
+        Endpoint me = box.open("main", settings -> settings.withQueueLimit(1 << 16));
+        Endpoint flooder = box.open("flooder");
+        Peer peer = flooder.connect("main", PATIENCE);
+        fill(peer, 1, 0);
+        assertThat(peer.send(1, number(0), BRIEFLY)).isFalse();
+        assertThat(me.probe(2, BRIEFLY)).isNull();
+        Counters.awaitAtLeast(flooder, "back_pressure", 2);
+        Counters.awaitAtLeast(flooder, "errors", 1);
+        Eventually.until(
+                () -> me.progress() >= 0 && Counters.of(me).counters().get("messages_received") == (1 << 16) / 264);
+
+        assertThat(stat())
+                .contains("from flooder is at its casement.queue.limit of 65536 bytes")
+                .containsPattern("Last error of flooder, at .*timed out");
+    }
+
+    @Test
+    void watchShowsRatesAndTimeInSynchronisation() throws Exception {
+        Ranks.start(box, 2, group -> {
+            while (true) {
+                Thread.sleep(group.rank() * 20L);
+                group.barrier();
+            }
+        });
+        Child watch = start("--watch", "--interval", "0.5s");
+
+        Eventually.until(() -> Pattern.compile("r0 +\\d+ +alive +[1-9]\\d*/s .* [1-9]\\d+%\n")
+                .matcher(watch.output())
+                .find());
+        assertThat(watch.output()).containsPattern("r0 > r1 +shm +[1-9]\\d*/s");
+    }
+
+    @Test
+    void aBadFileOrOptionIsNamed() throws Exception {
+        assertThat(stat()).startsWith("Nothing is in " + box.root());
+        Path file =
+                Files.writeString(Files.createDirectory(box.root().resolve("d")).resolve("\033[2J.topic"), "short");
+
+        assertThat(stat()).contains("?[2J.topic: it has only 5 bytes").doesNotContain("\033");
+        Files.delete(file);
+        Child refused = start("--json", "--prometheus");
+        assertThat(refused.awaitExit()).isOne();
+        assertThat(refused.output()).contains("not both");
+    }
+}

@@ -1,0 +1,65 @@
+package io.casement.window.local;
+
+import io.casement.shm.domain.Domain;
+import io.casement.shm.domain.HeldFiles;
+import io.casement.shm.memory.Mapping;
+import io.casement.shm.os.OpenFile;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A window, as its file shows it to an outsider. Only live origins are listed.
+ *
+ * @param lock the queue for the lock, holders first
+ * @param holderDied what the next to lock it will be told
+ */
+public record WindowStatus(
+        String owner,
+        String name,
+        long size,
+        boolean ownerAlive,
+        List<String> attachers,
+        List<Locker> lock,
+        boolean holderDied) {
+
+    public record Locker(String endpoint, boolean exclusive, boolean holds) {}
+
+    /** Only reads. Gives null if there is no such file. */
+    public static @Nullable WindowStatus read(Domain domain, String owner, String name) {
+        try (OpenFile file = OpenFile.open(domain.resolve(WindowLayout.fileName(owner, name)));
+                Mapping memory = file == null ? null : WindowLayout.FORMAT.map(file, false)) {
+            return file == null || memory == null ? null : read(owner, name, file, memory);
+        }
+    }
+
+    private static WindowStatus read(String owner, String name, OpenFile file, Mapping memory) {
+        long size = WindowFile.sizeOf(memory);
+        List<String> attachers = new ArrayList<>();
+        Map<Long, String> tickets = new TreeMap<>();
+        int used = Math.clamp(memory.getLongVolatile(WindowLayout.SLOTS_USED), 0, WindowLayout.SLOTS);
+        for (int slot = 0; slot < used; slot++) {
+            if (HeldFiles.isHeldBy(file, slot)) {
+                String origin = Origins.nameOf(memory, slot);
+                long ticket = memory.getLongVolatile(WindowLayout.field(slot, WindowLayout.LOCK));
+                if (slot != WindowLayout.OWNER_SLOT) {
+                    attachers.add(origin);
+                }
+                if (ticket > 0) {
+                    tickets.put(ticket, origin);
+                }
+            }
+        }
+        List<Locker> lock = new ArrayList<>();
+        tickets.forEach((ticket, origin) -> lock.add(new Locker(
+                origin,
+                TicketLock.isExclusive(ticket),
+                tickets.keySet().stream().noneMatch(other -> TicketLock.blocks(other, ticket)))));
+        boolean died =
+                memory.getLongVolatile(WindowLayout.UNFINISHED) != 0 && (lock.isEmpty() || !lock.getFirst().exclusive);
+        return new WindowStatus(
+                owner, name, size, HeldFiles.isHeldBy(file, WindowLayout.OWNER_SLOT), attachers, lock, died);
+    }
+}
