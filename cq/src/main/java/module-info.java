@@ -5,7 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module io.casement {
     requires transitive org.agrona;
     requires io.casement.shm;
-    requires jdk.jfr;
+    requires static jdk.jfr;
     requires static transitive org.jspecify;
 
     exports io.casement;
@@ -14,7 +14,7 @@ module io.casement {
             io.casement.window;
     exports io.casement.topic to
             io.casement.journal;
-    exports io.casement.monitor to
+    exports io.casement.monitor to io.casement.fabric,
             io.casement.window;
     exports io.casement.reduce to
             io.casement.window;

@@ -176,8 +176,7 @@ public final class Settings {
     }
 
     /**
-     * {@code casement.peer.limit}: how many peers this endpoint may have, itself included. One that is lost counts
-     * until what it sent has left its ring. By default 1,024.
+     * {@code casement.peer.limit}: how many peers this endpoint may have, itself included. By default 1,024.
      */
     public int peerLimit() {
         return (int) values.peerLimit;

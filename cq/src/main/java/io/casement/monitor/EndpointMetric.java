@@ -11,7 +11,7 @@ public enum EndpointMetric implements Metric {
     REQUESTS_OPEN(Kind.LEVEL, "Requests started and not collected"),
     REQUESTS_RECLAIMED(Kind.TOTAL, "Requests collected"),
     HEAP_BYTES(Kind.LEVEL, "Bytes of the shared heap in use, here or by peers"),
-    LOCK_WAITS(Kind.TOTAL, "Locks that were not granted at once"),
+    LOCK_WAITS(Kind.TOTAL, "Locks that were not granted at once, as none on another host is"),
     LOCK_WAIT_NANOS(Kind.TIME, "Time spent waiting for locks, by sampling"),
     SYNC_NANOS(Kind.TIME, "Time spent in collectives, fences and waits for a post or a complete, by sampling"),
     WAKE_UPS_RESCUED(Kind.TOTAL, "Wake-ups that were missed, and that a timer made good"),

@@ -105,7 +105,12 @@ public final class Monitor implements AutoCloseable {
         }
     }
 
-    private boolean isFolderLost() {
+    /** After {@link #close}, for what the links have reported as they ended. */
+public void tellTheRest() {
+    incidents.countAndTell(kept);
+}
+
+private boolean isFolderLost() {
         boolean lost = residence.isRemoved();
         if (lost) {
             incidents.report(Incident.ERROR, residence.describeRemoval());

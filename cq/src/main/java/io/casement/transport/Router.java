@@ -1,5 +1,7 @@
 package io.casement.transport;
 
+import io.casement.monitor.Incidents;
+
 import io.casement.Fabric;
 import io.casement.Settings;
 import io.casement.shm.domain.EndpointFile;
@@ -16,12 +18,14 @@ import org.jspecify.annotations.Nullable;
 public final class Router implements Transport {
     private final Residence residence;
     private final Settings settings;
+private final Incidents incidents;
     private final Transport sharedMemory;
     private volatile @Nullable Network network;
     private volatile Sideband.@Nullable Reader sidebandReader;
     private volatile @Nullable InetSocketAddress address;
 
-    public Router(Residence residence, Settings settings, Transport sharedMemory) {
+    public Router(Residence residence, Settings settings, Incidents incidents, Transport sharedMemory) {
+this.incidents = incidents;
         this.residence = residence;
         this.settings = settings;
         this.sharedMemory = sharedMemory;
@@ -58,7 +62,7 @@ public final class Router implements Transport {
     public synchronized Network network() {
         Network opened = network;
         if (opened == null) {
-            opened = FabricModule.find("Reaching other hosts").open(residence, settings, () -> sidebandReader);
+            opened = FabricModule.find("Reaching other hosts").open(residence, settings, incidents, () -> sidebandReader);
             network = opened;
         }
         return opened;

@@ -1,5 +1,7 @@
 package io.casement.fabric;
 
+import io.casement.monitor.Incidents;
+
 import io.casement.Fabric;
 import io.casement.Settings;
 import io.casement.fabric.launch.Launchers;
@@ -20,9 +22,9 @@ public final class FabricPlugin implements FabricModule {
     public FabricPlugin() {}
 
     @Override
-    public Network open(Residence residence, Settings settings, Supplier<Sideband.@Nullable Reader> readers) {
+    public Network open(Residence residence, Settings settings, Incidents incidents, Supplier<Sideband.@Nullable Reader> readers) {
         Pipe.Factory pipes = settings.fabric() == Fabric.OFI ? new OfiPipes(settings) : TcpPipe::new;
-        return new FabricNetwork(residence, settings, readers, pipes);
+        return new FabricNetwork(residence, settings, incidents, readers, pipes);
     }
 
     @Override

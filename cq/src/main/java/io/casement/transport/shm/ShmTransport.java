@@ -1,5 +1,9 @@
 package io.casement.transport.shm;
 
+import io.casement.shm.wait.Deadline;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.TimeUnit;
+
 import static java.util.Objects.requireNonNull;
 
 import io.casement.monitor.Incident;
@@ -29,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes, finds, watches and removes an endpoint's link files. All of its state belongs to the background thread. */
 public final class ShmTransport implements Transport {
     private static final int BELLS = 63;
+private static final long ROOM_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(30);
 
     private final Residence residence;
     private final Domain domain;
@@ -42,6 +47,7 @@ public final class ShmTransport implements Transport {
     private final List<ShmLink> links = new ArrayList<>();
     private final Map<Long, Integer> nextGeneration = new HashMap<>();
     private int linksMade;
+private long linksCounted;
     private int knocksSeen;
     private boolean sweepOwed;
 
@@ -76,12 +82,10 @@ public final class ShmTransport implements Transport {
             if (links.stream().anyMatch(link -> link.peerIncarnation() == incarnation && !link.isEnded())) {
                 return true;
             }
-            if (residence.isRemoved()) {
-                // The other would look for this endpoint's file, and take it for dead.
-                throw new IllegalStateException("Cannot connect to " + name + ". " + residence.describeRemoval());
-            }
-            self.requireRoomForLink();
-            other.requireRoomForLink();
+            residence.requireInPlace("connect to " + name);
+            checkPeers();
+self.requireRoomForLink();
+awaitRoomIn(other);
             LinkName next = LinkName.between(self.incarnation(), incarnation, generationAfter(incarnation));
             LinkFile file = LinkFile.create(domain, next, self, other);
             if (file != null) {
@@ -122,10 +126,28 @@ public final class ShmTransport implements Transport {
     }
 
     private void checkPeers() {
-        for (int i = 0; i < links.size(); i++) {
-            links.get(i).checkPeer();
-        }
+    int ended = 0;
+    for (int i = 0; i < links.size(); i++) {
+        links.get(i).checkPeer();
+        ended += links.get(i).isEnded() ? 1 : 0;
     }
+    // The dead make room for their successors, but only so many, or an owner that never polls would fill the folder.
+    long count = links.size() - Math.min(ended, self.linkLimit());
+    if (count != linksCounted) {
+        self.countLinks(count - linksCounted);
+        linksCounted = count;
+    }
+}
+
+/** One of its peers may have died a moment ago, so it is asked to look before it is taken to be full. */
+private static void awaitRoomIn(EndpointFile other) {
+    long deadline = Deadline.afterNanos(ROOM_PATIENCE_NANOS);
+    while (!other.hasRoomForLink() && !Deadline.hasPassed(deadline)) {
+        other.knock();
+        LockSupport.parkNanos(ROOM_PATIENCE_NANOS / 10);
+    }
+    other.requireRoomForLink();
+}
 
     /** Adopts the links that others have made to this endpoint. */
     private void discover() {
@@ -185,6 +207,7 @@ public final class ShmTransport implements Transport {
         nextGeneration.merge(file.peerIncarnation(), file.name().generation() + 1, Math::max);
         links.add(link);
         self.countLinks(1);
+linksCounted++;
         link.announceBell();
         unaccepted.add(link);
         self.doorbell().ring(NEW_LINK_BELL);
@@ -200,7 +223,7 @@ public final class ShmTransport implements Transport {
     }
 
     private void releaseLater(ShmLink link) {
-        self.countLinks(-1);
+        
         background.submit(() -> {
             links.remove(link);
             sweepOwed = true;

@@ -1,10 +1,12 @@
 package io.casement.fabric.link;
 
+import io.casement.monitor.Incident;
+import io.casement.monitor.Incidents;
+
 import static java.util.Objects.requireNonNull;
 
 import io.casement.shm.wait.Deadline;
 import io.casement.transport.Link;
-import java.lang.System.Logger.Level;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -26,6 +28,7 @@ public final class Keeper {
     private final FabricLink link;
     private final Circuit circuit;
     private final Identity peer;
+private final Incidents incidents;
     private final long timeoutNanos;
     private final long beatNanos;
 
@@ -48,6 +51,7 @@ public final class Keeper {
 
     public Keeper(Home home, Identity peer, long bell) {
         this.peer = peer;
+incidents = home.incidents();
         link = new FabricLink(home, peer, bell);
         circuit = link.circuit;
         timeoutNanos = home.self().timeoutNanos();
@@ -185,9 +189,7 @@ public final class Keeper {
     private void warnIfLingering() {
         Circuit.Ending ending = circuit.ending();
         if (ending != null && ending.lingers() && !circuit.isExhausted()) {
-            System.getLogger("io.casement")
-                    .log(
-                            Level.WARNING,
+            incidents.report(Incident.ERROR,
                             "Closed the link to " + peer.name()
                                     + " without hearing that it has everything that was sent to it");
         }

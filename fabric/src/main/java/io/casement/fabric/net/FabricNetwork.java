@@ -1,5 +1,7 @@
 package io.casement.fabric.net;
 
+import io.casement.monitor.Incidents;
+
 import static java.util.Objects.requireNonNull;
 
 import io.casement.Settings;
@@ -44,15 +46,15 @@ public final class FabricNetwork implements Network {
     private volatile String lastObstacle = "";
 
     public FabricNetwork(
-            Residence residence, Settings settings, Supplier<Sideband.@Nullable Reader> readers, Pipe.Factory pipes) {
+            Residence residence, Settings settings, Incidents incidents, Supplier<Sideband.@Nullable Reader> readers, Pipe.Factory pipes) {
         self = Identity.of(residence, settings);
         Path file = settings.secretFile();
         fromFile = file == null ? null : Secret.read(file);
         own = fromFile != null ? fromFile : new Secret(Secret.randomBytes(Secret.PROOF_BYTES));
         // The first hash loads the JDK's providers, which a caller would otherwise have to wait for.
         own.prove();
-        service = new Service();
-        Home home = new Home(self, residence.file().doorbell(), readers, service);
+        service = new Service(incidents);
+        Home home = new Home(self, residence.file().doorbell(), incidents, readers, service);
         board = new Switchboard(residence, home, service.selector(), pipes, unaccepted);
         service.start(settings.threadFactory(), board, pipes);
     }

@@ -1,5 +1,8 @@
 package io.casement.fabric.net;
 
+import io.casement.monitor.Incident;
+import io.casement.monitor.Incidents;
+
 import static java.util.Objects.requireNonNull;
 
 import io.casement.fabric.link.Home;
@@ -8,7 +11,6 @@ import io.casement.shm.wait.Deadline;
 import io.casement.transport.Background;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.System.Logger.Level;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.List;
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** An endpoint's service thread. It waits in a selector, each of whose keys carries the action for its socket. */
 final class Service implements Home.Alarm {
     private final Selector selector;
+private final Incidents incidents;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final Consumer<SelectionKey> dispatch = Service::act;
     private @Nullable Thread thread;
@@ -33,7 +36,8 @@ final class Service implements Home.Alarm {
 
     private boolean stopping;
 
-    Service() {
+    Service(Incidents incidents) {
+this.incidents = incidents;
         try {
             selector = Selector.open();
         } catch (IOException e) {
@@ -95,7 +99,7 @@ final class Service implements Home.Alarm {
                 pause(stopping && !board.hasLinks() ? 0 : nanos);
             } catch (IOException | RuntimeException e) {
                 // The thread must go on, or every peer would take this endpoint for dead.
-                System.getLogger("io.casement").log(Level.WARNING, "In the service thread", e);
+                incidents.report(Incident.ERROR, "In the service thread: " + e.getMessage(), e);
                 LockSupport.parkNanos(Keeper.TICK_NANOS);
             }
         }

@@ -27,8 +27,7 @@ public final class Draft implements AutoCloseable {
     public Draft(Domain domain, long creator, String fileName, FileFormat format, long length, long backed) {
         temporary = domain.resolve(FileNames.nextDraft(creator));
         target = domain.resolve(fileName);
-        // The folder may have been deleted under those who use it.
-        domain.prepare();
+        
         holder = OpenFile.create(temporary, domain.fileMode());
         try (OpenFile mappable = OpenFile.open(temporary)) {
             if (mappable == null || !HeldFiles.tryHold(holder, 0)) {

@@ -88,16 +88,22 @@ public final class EndpointFile implements AutoCloseable {
     }
 
     /** For the owner's transports, as each link is made and let go. */
-    public void countLinks(int change) {
+    public void countLinks(long change) {
         memory.getAndAddLong(EndpointLayout.LINKS, change);
     }
 
-    /** Links that are made at the same moment can all pass, and take an endpoint a few past its limit. */
-    public void requireRoomForLink() {
-        long limit = memory.getLong(EndpointLayout.LINK_LIMIT);
-        if (memory.getLongVolatile(EndpointLayout.LINKS) >= limit) {
-            throw new IllegalStateException("The endpoint " + name + " has " + limit
-                    + " peers, which is its casement.peer.limit. Close some, or raise that");
+    public long linkLimit() {
+    return memory.getLong(EndpointLayout.LINK_LIMIT);
+}
+
+/** The owner counts a link when it takes it up, so those that are made before then can take it past its limit. */
+public boolean hasRoomForLink() {
+    return memory.getLongVolatile(EndpointLayout.LINKS) < linkLimit();
+}
+
+public void requireRoomForLink() {
+    if (!hasRoomForLink()) {
+        throw new IllegalStateException("The endpoint " + name + " has " + linkLimit() + " peers, which is its casement.peer.limit. Close some, or raise that");
         }
     }
 

@@ -1,5 +1,7 @@
 package io.casement.shm.domain;
 
+import java.nio.file.LinkOption;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.casement.shm.memory.CorruptFileException;
@@ -48,9 +50,12 @@ public record FileFormat(String magic, int version) {
 
     /** Whether a file is of any format and version of Casement's, or is the draft of one that was never stamped. */
     public static boolean isCasements(OpenFile file) {
-        try (InputStream in = Files.newInputStream(file.path())) {
-            return new String(in.readNBytes(FAMILY.length()), US_ASCII).equals(FAMILY)
-                    || FileNames.owner(file.path().getFileName().toString()) != 0;
+        if (!Files.isRegularFile(file.path(), LinkOption.NOFOLLOW_LINKS)) {
+    return file.isRemoved();
+}
+try (InputStream in = Files.newInputStream(file.path())) {
+    return new String(in.readNBytes(FAMILY.length()), US_ASCII).equals(FAMILY)
+            || file.path().toString().endsWith(FileNames.DRAFT);
         } catch (IOException goneOrNoFile) {
             return file.isRemoved();
         }

@@ -89,11 +89,17 @@ public final class Residence implements AutoCloseable {
         return holder.isRemoved();
     }
 
-    public String describeRemoval() {
+    /** A file made now would be seen by some of the domain and not by the rest. */
+public void requireInPlace(String action) {
+    if (isRemoved()) {
+        throw new IllegalStateException("Cannot " + action + ". " + describeRemoval());
+    }
+}
+
+public String describeRemoval() {
         return domain.resolve(FileNames.endpoint(file.name())) + " has been deleted. The peers, windows and topics that"
-                + " are open carry on, but no new peer can be reached until the endpoint is opened"
-                + " again. casement doctor"
-                + " tells whether systemd's RemoveIPC is the cause";
+                + " are open carry on, but there can be no new ones until the endpoint is opened again."
++ " casement doctor tells whether systemd's RemoveIPC is the cause";
     }
 
     @Override

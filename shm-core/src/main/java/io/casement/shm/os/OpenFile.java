@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OpenFile implements AutoCloseable {
     private static final int O_CLOEXEC = 0x80000;
+private static final int O_NONBLOCK = 0x800;
     private static final int O_RDWR_CLOEXEC = 0x2 | O_CLOEXEC | Platform.O_NOFOLLOW;
     private static final int O_CREAT_EXCL = 0x40 | 0x80;
     private static final int AT_FDCWD = -100;
@@ -63,7 +64,7 @@ public final class OpenFile implements AutoCloseable {
 
     /** Opens a file that may be another user's, to inspect it or its locks. Null if there is none. */
     public static @Nullable OpenFile openToRead(Path path) {
-        int descriptor = callOnPath("open", path, O_CLOEXEC, 0);
+        int descriptor = callOnPath("open", path, O_CLOEXEC | O_NONBLOCK, 0);
         return descriptor == -Libc.ENOENT ? null : new OpenFile(path, checked(descriptor, "open", path));
     }
 

@@ -127,7 +127,8 @@ class DamagedFileTest extends OneHost {
         gift.segment().copyFrom(pattern(1, LARGE));
         peer.handOver(1, gift);
         Listener.publish(publisher, 1);
-        Window.create(me, "later", 8).putLong(0, 3);
+        assertThatThrownBy(() -> Window.create(me, "later", 8)).hasMessageContaining("has been deleted");
+assertThatThrownBy(() -> Publisher.open(me, "t", 4096)).hasMessageContaining("has been deleted");
         other.proceed();
         other.expect("done");
 
@@ -147,7 +148,7 @@ class DamagedFileTest extends OneHost {
         Child.pauseAt("ready");
         assertPattern(main.reserve(1).keep().segment(), 1, LARGE);
         assertThat(new Listener().drain(subscriber)).containsExactly("+a", "a0");
-        window.putLong(0, Window.attach(main, "later", PATIENCE).getLong(0));
+        window.putLong(0, 3);
         Child.pauseAt("done");
     }
 
