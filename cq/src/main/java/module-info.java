@@ -14,7 +14,8 @@ module io.casement {
             io.casement.window;
     exports io.casement.topic to
             io.casement.journal;
-    exports io.casement.monitor to io.casement.fabric,
+    exports io.casement.monitor to
+            io.casement.fabric,
             io.casement.window;
     exports io.casement.reduce to
             io.casement.window;

@@ -91,7 +91,9 @@ public final class Engine {
         heap = new Heap(this, heapFile);
         router = new Router(
                 residence,
-                settings, incidents, new ShmTransport(residence, background, incidents, heapFile, settings.crossProcessCopy()));
+                settings,
+                incidents,
+                new ShmTransport(residence, background, incidents, heapFile, settings.crossProcessCopy()));
         poller = new Poller(this, doorbell);
         WaitMode mode = settings.waitMode();
         idler = new Idler(doorbell, poller, mode != WaitMode.SPIN, mode == WaitMode.ADAPTIVE);
@@ -411,7 +413,8 @@ public final class Engine {
 
         List<AutoCloseable> parts = new ArrayList<>(List.of(background, monitor));
         parts.addAll(extensions.values());
-        parts.addAll(List.of(router, monitor::tellTheRest, roster::close, heap, blocks, residence, incidents::awaitTold));
+        parts.addAll(
+                List.of(router, monitor::tellTheRest, roster::close, heap, blocks, residence, incidents::awaitTold));
         CloseHelper.closeAll(parts);
         if (unsent > 0) {
             throw new IllegalStateException("The endpoint " + name() + " closed with " + unsent

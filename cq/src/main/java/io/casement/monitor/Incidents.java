@@ -21,7 +21,8 @@ public final class Incidents {
     private static final int MAX_UNTOLD = 4096;
 
     private static final long PATIENCE_SECONDS = 2;
-private static final boolean HAS_RECORDER = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+    private static final boolean HAS_RECORDER =
+            ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
     private final Residence residence;
     private final ThreadFactory threads;
@@ -65,10 +66,10 @@ private static final boolean HAS_RECORDER = ModuleLayer.boot().findModule("jdk.j
                         new ThreadPoolExecutor.DiscardPolicy());
             }
             try {
-    teller.execute(() -> tell(report));
-} catch (RuntimeException | OutOfMemoryError noThread) {
-    // It has been counted, and the caller must live to watch for deaths.
-}
+                teller.execute(() -> tell(report));
+            } catch (RuntimeException | OutOfMemoryError noThread) {
+                // It has been counted, and the caller must live to watch for deaths.
+            }
         }
     }
 
@@ -87,10 +88,11 @@ private static final boolean HAS_RECORDER = ModuleLayer.boot().findModule("jdk.j
     private void tell(Report report) {
         String domain = residence.domain().name();
         String name = residence.file().name();
-        System.getLogger("io.casement").log(report.incident.level, domain + "/" + name + ": " + report.message, report.cause);
-// Loading an event's class starts much of Flight Recorder, which a process that has not asked is spared.
-if (HAS_RECORDER && FlightRecorder.isInitialized()) {
-    FlightEvents.record(report.incident, domain, name, report.message);
-}
+        System.getLogger("io.casement")
+                .log(report.incident.level, domain + "/" + name + ": " + report.message, report.cause);
+        // Loading an event's class starts much of Flight Recorder, which a process that has not asked is spared.
+        if (HAS_RECORDER && FlightRecorder.isInitialized()) {
+            FlightEvents.record(report.incident, domain, name, report.message);
+        }
     }
 }

@@ -106,11 +106,11 @@ public final class Monitor implements AutoCloseable {
     }
 
     /** After {@link #close}, for what the links have reported as they ended. */
-public void tellTheRest() {
-    incidents.countAndTell(kept);
-}
+    public void tellTheRest() {
+        incidents.countAndTell(kept);
+    }
 
-private boolean isFolderLost() {
+    private boolean isFolderLost() {
         boolean lost = residence.isRemoved();
         if (lost) {
             incidents.report(Incident.ERROR, residence.describeRemoval());

@@ -52,7 +52,8 @@ public final class Topics implements AutoCloseable {
     }
 
     public LocalPublisher publish(String topic, long logBytes) {
-        engine.residence().requireInPlace("publish " + Names.requireValid("topic", topic)); if (!LogLayout.isValidCapacity(logBytes)) {
+        engine.residence().requireInPlace("publish " + Names.requireValid("topic", topic));
+        if (!LogLayout.isValidCapacity(logBytes)) {
             throw new IllegalArgumentException("The log of the topic " + topic + " must have a power of two from "
                     + LogLayout.MIN_CAPACITY + " to " + LogLayout.MAX_CAPACITY + " bytes, not " + logBytes);
         }

@@ -1,8 +1,7 @@
 package io.casement.transport;
 
-import io.casement.monitor.Incidents;
-
 import io.casement.Settings;
+import io.casement.monitor.Incidents;
 import io.casement.shm.domain.Residence;
 import java.util.ServiceLoader;
 import java.util.function.Supplier;
@@ -11,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** The service through which the fabric module plugs in. */
 public interface FabricModule {
     /** {@code readers} gives null for as long as nothing in the endpoint reads sidebands. */
-    Network open(Residence residence, Settings settings, Incidents incidents, Supplier<Sideband.@Nullable Reader> readers);
+    Network open(
+            Residence residence, Settings settings, Incidents incidents, Supplier<Sideband.@Nullable Reader> readers);
 
     /** The launcher whose variables are in this process's environment. */
     Launcher launcher();

@@ -1,9 +1,8 @@
 package io.casement.transport;
 
-import io.casement.monitor.Incidents;
-
 import io.casement.Fabric;
 import io.casement.Settings;
+import io.casement.monitor.Incidents;
 import io.casement.shm.domain.EndpointFile;
 import io.casement.shm.domain.Residence;
 import java.net.InetAddress;
@@ -18,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 public final class Router implements Transport {
     private final Residence residence;
     private final Settings settings;
-private final Incidents incidents;
+    private final Incidents incidents;
     private final Transport sharedMemory;
     private volatile @Nullable Network network;
     private volatile Sideband.@Nullable Reader sidebandReader;
     private volatile @Nullable InetSocketAddress address;
 
     public Router(Residence residence, Settings settings, Incidents incidents, Transport sharedMemory) {
-this.incidents = incidents;
+        this.incidents = incidents;
         this.residence = residence;
         this.settings = settings;
         this.sharedMemory = sharedMemory;
@@ -62,7 +61,8 @@ this.incidents = incidents;
     public synchronized Network network() {
         Network opened = network;
         if (opened == null) {
-            opened = FabricModule.find("Reaching other hosts").open(residence, settings, incidents, () -> sidebandReader);
+            opened = FabricModule.find("Reaching other hosts")
+                    .open(residence, settings, incidents, () -> sidebandReader);
             network = opened;
         }
         return opened;

@@ -1,7 +1,5 @@
 package io.casement.fabric;
 
-import io.casement.monitor.Incidents;
-
 import io.casement.Fabric;
 import io.casement.Settings;
 import io.casement.fabric.launch.Launchers;
@@ -9,6 +7,7 @@ import io.casement.fabric.link.Pipe;
 import io.casement.fabric.net.FabricNetwork;
 import io.casement.fabric.ofi.OfiPipes;
 import io.casement.fabric.tcp.TcpPipe;
+import io.casement.monitor.Incidents;
 import io.casement.shm.domain.Residence;
 import io.casement.transport.FabricModule;
 import io.casement.transport.Launcher;
@@ -22,7 +21,8 @@ public final class FabricPlugin implements FabricModule {
     public FabricPlugin() {}
 
     @Override
-    public Network open(Residence residence, Settings settings, Incidents incidents, Supplier<Sideband.@Nullable Reader> readers) {
+    public Network open(
+            Residence residence, Settings settings, Incidents incidents, Supplier<Sideband.@Nullable Reader> readers) {
         Pipe.Factory pipes = settings.fabric() == Fabric.OFI ? new OfiPipes(settings) : TcpPipe::new;
         return new FabricNetwork(residence, settings, incidents, readers, pipes);
     }

@@ -5,7 +5,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
+import java.util.Locale;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -17,6 +20,21 @@ public final class Converters {
         @Override
         public Long convert(String text) {
             return parse(text, Quantities::size);
+        }
+    }
+
+    /** Unlike a size's, its k and m are powers of ten. */
+    public static final class Count implements ITypeConverter<Long> {
+        private static final Pattern FORM = Pattern.compile("([0-9]{1,12}(?:\\.[0-9]+)?) *([km]?)(?:/s)?");
+
+        @Override
+        public Long convert(String text) {
+            Matcher parts = FORM.matcher(text.strip().toLowerCase(Locale.ROOT).replaceAll("[_,](?=[0-9]{3})", ""));
+            if (!parts.matches()) {
+                throw new TypeConversionException("\"" + text + "\" is not a number such as 50000, 50k or 1.5m");
+            }
+            int thousands = parts.group(2).isEmpty() ? 0 : "km".indexOf(parts.group(2)) + 1;
+            return Math.round(Double.parseDouble(parts.group(1)) * Math.pow(1000, thousands));
         }
     }
 

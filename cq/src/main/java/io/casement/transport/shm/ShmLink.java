@@ -294,7 +294,7 @@ final class ShmLink extends Link {
         // A peer that closes sets its flag before it lets go of its lock, so the flag is read again after the lock.
         if (!peerHas(LinkLayout.RELEASED) && (peer == null || !peer.isAlive()) && !peerHas(LinkLayout.RELEASED)) {
             // One that closed before it took this link up has set no flag here.
-peerDied = peer == null || !peer.isClosing();
+            peerDied = peer == null || !peer.isClosing();
             memory.changeBits(file.peer().status(), LinkLayout.QUIET, LinkLayout.CLOSED | LinkLayout.RELEASED);
             ownDoorbell.ring(bell());
         }

@@ -1,9 +1,5 @@
 package io.casement.transport.shm;
 
-import io.casement.shm.wait.Deadline;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.TimeUnit;
-
 import static java.util.Objects.requireNonNull;
 
 import io.casement.monitor.Incident;
@@ -16,6 +12,7 @@ import io.casement.shm.domain.LinkName;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.domain.Sweeper;
 import io.casement.shm.memory.CorruptFileException;
+import io.casement.shm.wait.Deadline;
 import io.casement.transport.Background;
 import io.casement.transport.Link;
 import io.casement.transport.Transport;
@@ -26,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** Makes, finds, watches and removes an endpoint's link files. All of its state belongs to the background thread. */
 public final class ShmTransport implements Transport {
     private static final int BELLS = 63;
-private static final long ROOM_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(30);
+    private static final long ROOM_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(30);
 
     private final Residence residence;
     private final Domain domain;
@@ -47,7 +46,7 @@ private static final long ROOM_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(30
     private final List<ShmLink> links = new ArrayList<>();
     private final Map<Long, Integer> nextGeneration = new HashMap<>();
     private int linksMade;
-private long linksCounted;
+    private long linksCounted;
     private int knocksSeen;
     private boolean sweepOwed;
 
@@ -84,8 +83,8 @@ private long linksCounted;
             }
             residence.requireInPlace("connect to " + name);
             checkPeers();
-self.requireRoomForLink();
-awaitRoomIn(other);
+            self.requireRoomForLink();
+            awaitRoomIn(other);
             LinkName next = LinkName.between(self.incarnation(), incarnation, generationAfter(incarnation));
             LinkFile file = LinkFile.create(domain, next, self, other);
             if (file != null) {
@@ -126,28 +125,29 @@ awaitRoomIn(other);
     }
 
     private void checkPeers() {
-    int ended = 0;
-    for (int i = 0; i < links.size(); i++) {
-        links.get(i).checkPeer();
-        ended += links.get(i).isEnded() ? 1 : 0;
+        int ended = 0;
+        for (int i = 0; i < links.size(); i++) {
+            links.get(i).checkPeer();
+            ended += links.get(i).isEnded() ? 1 : 0;
+        }
+        // The dead make room for their successors, but only so many, or an owner that never polls would fill the
+        // folder.
+        long count = links.size() - Math.min(ended, self.linkLimit());
+        if (count != linksCounted) {
+            self.countLinks(count - linksCounted);
+            linksCounted = count;
+        }
     }
-    // The dead make room for their successors, but only so many, or an owner that never polls would fill the folder.
-    long count = links.size() - Math.min(ended, self.linkLimit());
-    if (count != linksCounted) {
-        self.countLinks(count - linksCounted);
-        linksCounted = count;
-    }
-}
 
-/** One of its peers may have died a moment ago, so it is asked to look before it is taken to be full. */
-private static void awaitRoomIn(EndpointFile other) {
-    long deadline = Deadline.afterNanos(ROOM_PATIENCE_NANOS);
-    while (!other.hasRoomForLink() && !Deadline.hasPassed(deadline)) {
-        other.knock();
-        LockSupport.parkNanos(ROOM_PATIENCE_NANOS / 10);
+    /** One of its peers may have died a moment ago, so it is asked to look before it is taken to be full. */
+    private static void awaitRoomIn(EndpointFile other) {
+        long deadline = Deadline.afterNanos(ROOM_PATIENCE_NANOS);
+        while (!other.hasRoomForLink() && !Deadline.hasPassed(deadline)) {
+            other.knock();
+            LockSupport.parkNanos(ROOM_PATIENCE_NANOS / 10);
+        }
+        other.requireRoomForLink();
     }
-    other.requireRoomForLink();
-}
 
     /** Adopts the links that others have made to this endpoint. */
     private void discover() {
@@ -207,7 +207,7 @@ private static void awaitRoomIn(EndpointFile other) {
         nextGeneration.merge(file.peerIncarnation(), file.name().generation() + 1, Math::max);
         links.add(link);
         self.countLinks(1);
-linksCounted++;
+        linksCounted++;
         link.announceBell();
         unaccepted.add(link);
         self.doorbell().ring(NEW_LINK_BELL);
@@ -223,7 +223,7 @@ linksCounted++;
     }
 
     private void releaseLater(ShmLink link) {
-        
+
         background.submit(() -> {
             links.remove(link);
             sweepOwed = true;

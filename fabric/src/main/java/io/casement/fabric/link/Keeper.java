@@ -1,10 +1,9 @@
 package io.casement.fabric.link;
 
-import io.casement.monitor.Incident;
-import io.casement.monitor.Incidents;
-
 import static java.util.Objects.requireNonNull;
 
+import io.casement.monitor.Incident;
+import io.casement.monitor.Incidents;
 import io.casement.shm.wait.Deadline;
 import io.casement.transport.Link;
 import java.util.concurrent.TimeUnit;
@@ -28,7 +27,7 @@ public final class Keeper {
     private final FabricLink link;
     private final Circuit circuit;
     private final Identity peer;
-private final Incidents incidents;
+    private final Incidents incidents;
     private final long timeoutNanos;
     private final long beatNanos;
 
@@ -51,7 +50,7 @@ private final Incidents incidents;
 
     public Keeper(Home home, Identity peer, long bell) {
         this.peer = peer;
-incidents = home.incidents();
+        incidents = home.incidents();
         link = new FabricLink(home, peer, bell);
         circuit = link.circuit;
         timeoutNanos = home.self().timeoutNanos();
@@ -189,9 +188,10 @@ incidents = home.incidents();
     private void warnIfLingering() {
         Circuit.Ending ending = circuit.ending();
         if (ending != null && ending.lingers() && !circuit.isExhausted()) {
-            incidents.report(Incident.ERROR,
-                            "Closed the link to " + peer.name()
-                                    + " without hearing that it has everything that was sent to it");
+            incidents.report(
+                    Incident.ERROR,
+                    "Closed the link to " + peer.name()
+                            + " without hearing that it has everything that was sent to it");
         }
     }
 }

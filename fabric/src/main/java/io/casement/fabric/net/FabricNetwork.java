@@ -1,13 +1,12 @@
 package io.casement.fabric.net;
 
-import io.casement.monitor.Incidents;
-
 import static java.util.Objects.requireNonNull;
 
 import io.casement.Settings;
 import io.casement.fabric.link.Home;
 import io.casement.fabric.link.Identity;
 import io.casement.fabric.link.Pipe;
+import io.casement.monitor.Incidents;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.wait.Deadline;
 import io.casement.transport.Link;
@@ -46,7 +45,11 @@ public final class FabricNetwork implements Network {
     private volatile String lastObstacle = "";
 
     public FabricNetwork(
-            Residence residence, Settings settings, Incidents incidents, Supplier<Sideband.@Nullable Reader> readers, Pipe.Factory pipes) {
+            Residence residence,
+            Settings settings,
+            Incidents incidents,
+            Supplier<Sideband.@Nullable Reader> readers,
+            Pipe.Factory pipes) {
         self = Identity.of(residence, settings);
         Path file = settings.secretFile();
         fromFile = file == null ? null : Secret.read(file);

@@ -1,12 +1,11 @@
 package io.casement.fabric.net;
 
-import io.casement.monitor.Incident;
-import io.casement.monitor.Incidents;
-
 import static java.util.Objects.requireNonNull;
 
 import io.casement.fabric.link.Home;
 import io.casement.fabric.link.Keeper;
+import io.casement.monitor.Incident;
+import io.casement.monitor.Incidents;
 import io.casement.shm.wait.Deadline;
 import io.casement.transport.Background;
 import java.io.IOException;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** An endpoint's service thread. It waits in a selector, each of whose keys carries the action for its socket. */
 final class Service implements Home.Alarm {
     private final Selector selector;
-private final Incidents incidents;
+    private final Incidents incidents;
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final Consumer<SelectionKey> dispatch = Service::act;
     private @Nullable Thread thread;
@@ -37,7 +36,7 @@ private final Incidents incidents;
     private boolean stopping;
 
     Service(Incidents incidents) {
-this.incidents = incidents;
+        this.incidents = incidents;
         try {
             selector = Selector.open();
         } catch (IOException e) {

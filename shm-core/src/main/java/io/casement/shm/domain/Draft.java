@@ -27,7 +27,7 @@ public final class Draft implements AutoCloseable {
     public Draft(Domain domain, long creator, String fileName, FileFormat format, long length, long backed) {
         temporary = domain.resolve(FileNames.nextDraft(creator));
         target = domain.resolve(fileName);
-        
+
         holder = OpenFile.create(temporary, domain.fileMode());
         try (OpenFile mappable = OpenFile.open(temporary)) {
             if (mappable == null || !HeldFiles.tryHold(holder, 0)) {

@@ -93,17 +93,18 @@ public final class EndpointFile implements AutoCloseable {
     }
 
     public long linkLimit() {
-    return memory.getLong(EndpointLayout.LINK_LIMIT);
-}
+        return memory.getLong(EndpointLayout.LINK_LIMIT);
+    }
 
-/** The owner counts a link when it takes it up, so those that are made before then can take it past its limit. */
-public boolean hasRoomForLink() {
-    return memory.getLongVolatile(EndpointLayout.LINKS) < linkLimit();
-}
+    /** The owner counts a link when it takes it up, so those that are made before then can take it past its limit. */
+    public boolean hasRoomForLink() {
+        return memory.getLongVolatile(EndpointLayout.LINKS) < linkLimit();
+    }
 
-public void requireRoomForLink() {
-    if (!hasRoomForLink()) {
-        throw new IllegalStateException("The endpoint " + name + " has " + linkLimit() + " peers, which is its casement.peer.limit. Close some, or raise that");
+    public void requireRoomForLink() {
+        if (!hasRoomForLink()) {
+            throw new IllegalStateException("The endpoint " + name + " has " + linkLimit()
+                    + " peers, which is its casement.peer.limit. Close some, or raise that");
         }
     }
 

@@ -1,7 +1,5 @@
 package io.casement.shm.domain;
 
-import java.nio.file.LinkOption;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.casement.shm.memory.CorruptFileException;
@@ -13,6 +11,7 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 
 /**
  * The start of every file: a magic number of eight ASCII letters at offset 0, and a 32-bit layout version at offset 8.
@@ -51,11 +50,11 @@ public record FileFormat(String magic, int version) {
     /** Whether a file is of any format and version of Casement's, or is the draft of one that was never stamped. */
     public static boolean isCasements(OpenFile file) {
         if (!Files.isRegularFile(file.path(), LinkOption.NOFOLLOW_LINKS)) {
-    return file.isRemoved();
-}
-try (InputStream in = Files.newInputStream(file.path())) {
-    return new String(in.readNBytes(FAMILY.length()), US_ASCII).equals(FAMILY)
-            || file.path().toString().endsWith(FileNames.DRAFT);
+            return file.isRemoved();
+        }
+        try (InputStream in = Files.newInputStream(file.path())) {
+            return new String(in.readNBytes(FAMILY.length()), US_ASCII).equals(FAMILY)
+                    || file.path().toString().endsWith(FileNames.DRAFT);
         } catch (IOException goneOrNoFile) {
             return file.isRemoved();
         }

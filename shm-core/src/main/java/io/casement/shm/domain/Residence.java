@@ -90,16 +90,16 @@ public final class Residence implements AutoCloseable {
     }
 
     /** A file made now would be seen by some of the domain and not by the rest. */
-public void requireInPlace(String action) {
-    if (isRemoved()) {
-        throw new IllegalStateException("Cannot " + action + ". " + describeRemoval());
+    public void requireInPlace(String action) {
+        if (isRemoved()) {
+            throw new IllegalStateException("Cannot " + action + ". " + describeRemoval());
+        }
     }
-}
 
-public String describeRemoval() {
+    public String describeRemoval() {
         return domain.resolve(FileNames.endpoint(file.name())) + " has been deleted. The peers, windows and topics that"
                 + " are open carry on, but there can be no new ones until the endpoint is opened again."
-+ " casement doctor tells whether systemd's RemoveIPC is the cause";
+                + " casement doctor tells whether systemd's RemoveIPC is the cause";
     }
 
     @Override

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OpenFile implements AutoCloseable {
     private static final int O_CLOEXEC = 0x80000;
-private static final int O_NONBLOCK = 0x800;
+    private static final int O_NONBLOCK = 0x800;
     private static final int O_RDWR_CLOEXEC = 0x2 | O_CLOEXEC | Platform.O_NOFOLLOW;
     private static final int O_CREAT_EXCL = 0x40 | 0x80;
     private static final int AT_FDCWD = -100;

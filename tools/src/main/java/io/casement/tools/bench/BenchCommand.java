@@ -9,6 +9,7 @@ import io.casement.Settings;
 import io.casement.fabric.ofi.OfiPipes;
 import io.casement.journal.store.Flags;
 import io.casement.shm.os.Cpus;
+import io.casement.tools.Converters;
 import io.casement.tools.Jvm;
 import io.casement.tools.ProcessFamily;
 import io.casement.tools.Terminal;
@@ -16,6 +17,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +26,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -33,7 +35,7 @@ import picocli.CommandLine.Option;
 public final class BenchCommand implements Callable<Integer> {
     // With -Xbatch the JIT works while its caller waits. In the background it would fight a spinning thread for the
     // CPU.
-    private static final List<String> JVM_FLAGS =
+    public static final List<String> JVM_FLAGS =
             List.of("-Xbatch", "-Xms512m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:+AlwaysPreTouch", "-XX:-UsePerfData");
 
     @Option(names = "--json", description = "Print JSON, with every batch, in place of the table.")
@@ -57,6 +59,26 @@ public final class BenchCommand implements Callable<Integer> {
             description = "Measure the transports between hosts, over loopback, each beside its bare form.")
     private boolean fabric;
 
+    @Option(names = "--sweep", description = "Measure round trips and streams at each size from 32 B to 2 MiB.")
+    private boolean sweep;
+
+    @Option(
+            names = "--rate",
+            paramLabel = "PER_SECOND",
+            converter = Converters.Count.class,
+            description = "Send at this fixed rate, such as 100k, and time each round trip from when it was due.")
+    private @Nullable Long rate;
+
+    @Option(
+            names = "--duration",
+            paramLabel = "TIME",
+            converter = Converters.Period.class,
+            description = "For --rate. By default 5s.")
+    private Duration duration = Duration.ofSeconds(5);
+
+    @Option(names = "--html", paramLabel = "FILE", description = "Also write a page with the table and plots.")
+    private @Nullable Path page;
+
     @Option(
             names = "--smoke",
             description = "Only check that the cases run. With no warm-up, the figures mean nothing.")
@@ -64,6 +86,7 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
+        requireSensibleOptions();
         Settings settings = Settings.defaults();
         long free = freeBytes(settings.directory().toAbsolutePath());
         Map<Boolean, List<Case>> fitting = chosen().stream()
@@ -85,15 +108,44 @@ public final class BenchCommand implements Callable<Integer> {
                 throw new IllegalStateException("a benchmark process failed after " + results.size() + " cases");
             }
         }
-        Report report = new Report(Runtime.version().toString(), settings.waitMode(), cpus, results, skipped);
+        Report report = new Report(
+                Runtime.version().toString(),
+                settings.waitMode(),
+                cpus,
+                results,
+                skipped,
+                cases.contains(Paced.CASE) ? Long.valueOf(perSecond()) : null);
         System.out.println(json ? new GsonBuilder().setPrettyPrinting().create().toJson(report) : Table.of(report));
+        if (page != null) {
+            Files.writeString(page, Page.of(report));
+        }
         return 0;
+    }
+
+    private void requireSensibleOptions() {
+        if (perSecond() < 10 || perSecond() > 10_000_000 || duration.toDays() > 0) {
+            throw new IllegalArgumentException(
+                    "--rate must be from 10 to 10,000,000 a second, and --duration under a day");
+        }
+        if (page != null
+                && (Files.isDirectory(page)
+                        || !Files.isWritable(
+                                requireNonNull(page.toAbsolutePath().getParent())))) {
+            throw new IllegalArgumentException(
+                    "cannot write " + page + ": give --html a file in a folder that exists and can be written");
+        }
+    }
+
+    private long perSecond() {
+        return rate == null ? 100_000 : rate;
     }
 
     private List<Case> chosen() {
         Set<Case> cases = new HashSet<>(all ? Cases.select(only) : List.of());
-        List<String> prefixes = Stream.concat(only.stream(), fabric ? Cases.FABRIC.stream() : Stream.of())
-                .toList();
+        List<String> prefixes = new ArrayList<>(only);
+        prefixes.addAll(fabric ? Cases.FABRIC : List.of());
+        prefixes.addAll(sweep ? List.of(SweepCases.PREFIX) : List.of());
+        prefixes.addAll(rate != null ? List.of(Paced.ID) : List.of());
         if (!all || !prefixes.isEmpty()) {
             cases.addAll(Cases.select(prefixes.isEmpty() ? Cases.HEADLINE : prefixes));
         }
@@ -118,6 +170,8 @@ public final class BenchCommand implements Callable<Integer> {
         List<String> command = Jvm.command();
         command.addAll(smoke ? List.of("-XX:TieredStopAtLevel=1", "-D" + Side.SMOKE + "=true") : JVM_FLAGS);
         command.addAll(Flags.forClassPath());
+        command.addAll(
+                List.of("-D" + Paced.RATE + "=" + perSecond(), "-D" + Paced.DURATION + "=" + duration.toNanos()));
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), Side.class.getName(), domain));
         command.addAll(List.of(String.valueOf(side), String.valueOf(cpus.isEmpty() ? -1 : cpus.get(side))));
         cases.forEach(each -> command.add(each.id()));

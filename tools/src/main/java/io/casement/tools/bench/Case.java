@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param baseline what to run turn about with this case, to give a comparison that drift cannot spoil
  * @param sharedBytes how much of the shared file system it needs, if that is more than a small container has
  */
-record Case(
+public record Case(
         String id,
         String title,
         Kind kind,
@@ -22,24 +22,24 @@ record Case(
     static final long BANDWIDTH_BYTES = 1 << 20;
 
     /** What a case reports. */
-    enum Kind {
+    public enum Kind {
         /** A distribution of times. The trial calls {@link Rig#lap} once in each round trip. */
         ROUND_TRIP,
         /** Operations per second. */
         RATE,
         /** Time per operation. */
         COST,
-        /** Bytes per second, for operations of {@link #BANDWIDTH_BYTES}. */
+        /** Bytes per second, for operations of {@link #BANDWIDTH_BYTES} or of a sweep's size. */
         BANDWIDTH,
         /** The share of a CPU that an endpoint uses. */
         LOAD
     }
 
     /** A {@code contended} one is shown as a figure of its own, and any other as a ratio. */
-    record Baseline(String title, Function<Rig, Trial> setUp, boolean contended) {}
+    public record Baseline(String title, Function<Rig, Trial> setUp, boolean contended) {}
 
     /** One side's part in a case. */
-    interface Trial extends AutoCloseable {
+    public interface Trial extends AutoCloseable {
         void run(long count);
 
         /** Counts are multiples of this. */
@@ -47,7 +47,15 @@ record Case(
             return 1;
         }
 
-        /** The time of one operation in the last run, from a baseline that is another program and times itself. */
+        /** How many to run as one batch, whatever happens in it; or 0 for many short ones. */
+        default long wholeCount() {
+            return 0;
+        }
+
+        /**
+         * The time of one operation in the last run, from a trial that times itself: another program, or one with steps
+         * that do not count.
+         */
         default OptionalDouble ownNanos() {
             return OptionalDouble.empty();
         }

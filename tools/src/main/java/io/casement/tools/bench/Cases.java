@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Every case, in the order of the table. */
-final class Cases {
+public final class Cases {
     /** The prefixes of what runs by default. */
     static final List<String> HEADLINE =
             List.of("round-trip", "rate", "window.put", "window.get-flush", "window.fetch-add", "topic", "journal");
@@ -12,9 +12,16 @@ final class Cases {
     /** First a round trip on one host, in a JVM that has not yet loaded the fabric. */
     static final List<String> FABRIC = List.of("round-trip.tagged", FabricCases.PREFIX);
 
+    /** What runs only if it is asked for. */
+    private static final List<String> APART = List.of(FabricCases.PREFIX, SweepCases.PREFIX, Paced.ID);
+
     private Cases() {}
 
-    static List<Case> all() {
+    public static Case byId(String id) {
+        return all().stream().filter(each -> each.id().equals(id)).findFirst().orElseThrow();
+    }
+
+    public static List<Case> all() {
         return Stream.of(
                         List.of(Floor.CASE),
                         MessageCases.ALL,
@@ -24,13 +31,16 @@ final class Cases {
                         GroupCases.ALL,
                         EpochCases.ALL,
                         ScaleCases.ALL,
+                        SweepCases.ALL,
+                        List.of(Paced.CASE),
                         FabricCases.ALL)
                 .flatMap(List::stream)
                 .toList();
     }
 
     /**
-     * The floor, and the cases whose ids start with one of the prefixes; or if there is none, all that need no socket.
+     * The floor, and the cases whose ids start with one of the prefixes; or if there is none, all but those that are
+     * apart.
      */
     static List<Case> select(List<String> prefixes) {
         List<String> ids = all().stream().map(Case::id).toList();
@@ -41,7 +51,7 @@ final class Cases {
             }
         }
         return all().stream()
-                .filter(each -> (prefixes.isEmpty() && !each.id().startsWith(FabricCases.PREFIX))
+                .filter(each -> (prefixes.isEmpty() && APART.stream().noneMatch(each.id()::startsWith))
                         || each.equals(Floor.CASE)
                         || prefixes.stream().anyMatch(each.id()::startsWith))
                 .toList();

@@ -16,12 +16,24 @@ import org.agrona.CloseHelper;
 final class EpochCases {
     static final List<Case> ALL = List.of(
             Case.of("epoch.notify", "8 B put-and-notify round trip", Kind.ROUND_TRIP, Notify::new),
+            Case.of("epoch.bare-fence", "Fence", Kind.COST, EpochCases::fences),
             Case.of("epoch.fence", "8 B put each way, and a fence", Kind.COST, rig -> new Fenced(rig, 1)),
             Case.of("epoch.post-start", "Post, start, put, complete, await", Kind.COST, EpochCases::postAndStart),
             Case.of("epoch.flat", "8 B put, with 1,000,000 in an epoch", Kind.COST, rig -> new Fenced(rig, 1_000_000))
                     .against("1,000", rig -> new Fenced(rig, 1_000)));
 
     private EpochCases() {}
+
+    private static Trial fences(Rig rig) {
+        Group group = rig.group();
+        GroupWindow window = GroupWindow.create(group, Long.BYTES);
+        Trial trial = count -> {
+            for (long i = 0; i < count; i++) {
+                window.fence();
+            }
+        };
+        return trial.closing(List.of(window, group));
+    }
 
     private static Trial postAndStart(Rig rig) {
         Group group = rig.group();

@@ -7,13 +7,15 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
 /** One bare cache line each way: what the hardware charges for a round trip, with no library in it. */
-final class Floor implements Case.Trial {
+public final class Floor implements Case.Trial {
     static final Case CASE =
             Case.of("floor", "Cache line each way (the floor)", Case.Kind.ROUND_TRIP, rig -> new Floor(rig, "floor"));
 
     private static final VarHandle LONG = JAVA_LONG.varHandle();
     /** The cost depends on the address, so the lines move about. */
     private static final int PLACES = 16;
+
+private static final int WARM_UP_RUNS = 8000;
 
     private static final long STRIDE = 4096 + 256;
     private static final int ROUNDS_PER_PLACE = 128;
@@ -24,7 +26,7 @@ final class Floor implements Case.Trial {
     private final MemorySegment lines;
     private long sequence;
 
-    Floor(Rig rig, String name) {
+    public Floor(Rig rig, String name) {
         this.rig = rig;
         window = rig.window(name, PLACES * STRIDE);
         lines = window.segment();
@@ -46,8 +48,16 @@ final class Floor implements Case.Trial {
         }
     }
 
-    /** The mean time of a round trip just now. Both processes call it. */
-    double measure() {
+    /** Many short runs, so that the loop is compiled as a whole method. Both processes call it. */
+public void warmUp() {
+    for (int i = 0; i < (rig.isPinned ? WARM_UP_RUNS : 0); i++) {
+        rig.beginLaps();
+        run(PLACES);
+    }
+}
+
+/** The mean time of a round trip just now. Both processes call it. */
+    public double measure() {
         long rounds = rig.isPinned ? PLACES * ROUNDS_PER_PLACE : PLACES;
         rig.beginLaps();
         run(rounds / 8);

@@ -52,9 +52,7 @@ final class MessageCases {
 
         @Override
         public void onPeerLost(Peer peer) {
-            if (peer.equals(rig.peer)) {
-                throw new IllegalStateException("The other process has gone");
-            }
+            rig.requireNot(peer);
         }
 
         void roundTrips(long count) {
@@ -62,9 +60,9 @@ final class MessageCases {
                 if (rig.isDriver) {
                     send();
                     rig.lap();
-                    receiveUpTo(received + 1, 1);
+                    receiveUpTo(received + 1);
                 } else {
-                    receiveUpTo(received + 1, 1);
+                    receiveUpTo(received + 1);
                     send();
                 }
             }
@@ -76,7 +74,7 @@ final class MessageCases {
                     send();
                 }
             } else {
-                receiveUpTo(received + count, Integer.MAX_VALUE);
+                receiveUpTo(received + count);
             }
         }
 
@@ -88,9 +86,9 @@ final class MessageCases {
             claim.commit();
         }
 
-        private void receiveUpTo(long sequence, int limit) {
+        private void receiveUpTo(long sequence) {
             while (received < sequence) {
-                if (rig.endpoint.poll(this, limit) == 0) {
+                if (rig.endpoint.poll(this, (int) (sequence - received)) == 0) {
                     rig.relax();
                 }
             }

@@ -32,8 +32,8 @@ record Result(
     /** The median, over batches run turn about, of this case's time divided by its baseline's. */
     record Comparison(String baseline, double ratio) {}
 
-    /** The distribution over every round trip of every batch. */
-    record Latency(double mean, long p50, long p99, long p999, long max, long samples) {}
+    /** The distribution over every round trip of every batch. {@code curve} has each of {@link Plots#PERCENTILES}. */
+    record Latency(double mean, long p50, long p99, long p999, long max, long samples, List<Long> curve) {}
 
     record Batch(
             double nanos,
@@ -47,6 +47,10 @@ record Result(
         /** Virtual CPUs move, and the floor with them. A batch in which it moved says nothing about the ratio. */
         boolean isSteady() {
             return Math.max(floorBefore, floorAfter) <= TOLERANCE * Math.min(floorBefore, floorAfter);
+        }
+
+        Batch withNanos(double other) {
+            return new Batch(other, floorBefore, floorAfter, cpuShare, bytesPerOperation, baselineNanos);
         }
 
         double floors() {
@@ -64,7 +68,8 @@ record Result(
                     laps.getValueAtPercentile(99),
                     laps.getValueAtPercentile(99.9),
                     laps.getMaxValue(),
-                    laps.getTotalCount());
+                    laps.getTotalCount(),
+                    Plots.PERCENTILES.stream().map(laps::getValueAtPercentile).toList());
             List<Batch> steady = batches.stream().filter(Batch::isSteady).toList();
             floors = median(steady.isEmpty() ? batches : steady, Batch::floors);
         }

@@ -19,24 +19,24 @@ import java.util.function.UnaryOperator;
 import org.HdrHistogram.Histogram;
 
 /** What one process has to work with. The driver starts each round trip and does the timing. */
-final class Rig implements AutoCloseable {
-    static final Duration PATIENCE = Duration.ofSeconds(30);
-    static final long DATA = 1;
+public final class Rig implements AutoCloseable {
+    public static final Duration PATIENCE = Duration.ofSeconds(30);
+    public static final long DATA = 1;
 
     private static final long CONTROL = 1L << 40;
 
-    final boolean isDriver;
+    public final boolean isDriver;
     final boolean isPinned;
-    final Endpoint endpoint;
-    final Peer peer;
-    final Histogram laps = new Histogram(TimeUnit.SECONDS.toNanos(1), 3);
+    public final Endpoint endpoint;
+    public final Peer peer;
+    public final Histogram laps = new Histogram(TimeUnit.MINUTES.toNanos(10), 3);
 
     private final MemorySegment word = Arena.ofAuto().allocate(JAVA_LONG);
     private final Thread background;
     private final List<Integer> allCpus = Cpus.allowed();
     private long lastLap;
 
-    Rig(String domain, boolean isDriver, int cpu) {
+    public Rig(String domain, boolean isDriver, int cpu) {
         this.isDriver = isDriver;
         Thread[] made = new Thread[1];
         Settings settings = Settings.defaults()
@@ -50,12 +50,15 @@ final class Rig implements AutoCloseable {
 
     /** Another endpoint, whose own threads are not pinned to this one's CPU. */
     Endpoint open(String name, UnaryOperator<Settings> tuning) {
-        Settings settings = Settings.defaults()
-                .withThreadFactory(task -> Thread.ofPlatform().daemon().unstarted(() -> {
-                    Cpus.confineTo(allCpus);
-                    task.run();
-                }));
-        return Endpoint.open(endpoint.domain(), name, tuning.apply(settings));
+        return Endpoint.open(
+                endpoint.domain(), name, tuning.apply(Settings.defaults().withThreadFactory(this::unpinned)));
+    }
+
+    public Thread unpinned(Runnable task) {
+        return Thread.ofPlatform().daemon().unstarted(() -> {
+            Cpus.confineTo(allCpus);
+            task.run();
+        });
     }
 
     /** The two processes as a group. Both call it. */
@@ -64,7 +67,7 @@ final class Rig implements AutoCloseable {
     }
 
     /** A window that the follower owns and the driver has attached. */
-    Window window(String name, long size) {
+    public Window window(String name, long size) {
         Window window = isDriver ? null : Window.create(endpoint, name, size);
         meet();
         window = window == null ? Window.attach(peer, name, PATIENCE) : window;
@@ -73,7 +76,7 @@ final class Rig implements AutoCloseable {
     }
 
     /** Waits for the other process to get here too. */
-    void meet() {
+    public void meet() {
         tell(0);
         hear();
     }
@@ -94,7 +97,7 @@ final class Rig implements AutoCloseable {
         return threads.getCurrentThreadCpuTime() + threads.getThreadCpuTime(background.threadId());
     }
 
-    void beginLaps() {
+    public void beginLaps() {
         lastLap = 0;
     }
 
@@ -102,17 +105,28 @@ final class Rig implements AutoCloseable {
      * Records the time since the last call. Called just after the driver's send, so that reading the clock overlaps the
      * message's flight, and one lap is one whole round trip.
      */
-    void lap() {
+    public void lap() {
         long now = System.nanoTime();
         if (lastLap != 0) {
-            laps.recordValue(Math.min(now - lastLap, laps.getHighestTrackableValue()));
+            record(now - lastLap);
         }
         lastLap = now;
     }
 
+    void record(long nanos) {
+        laps.recordValue(Math.min(nanos, laps.getHighestTrackableValue()));
+    }
+
+    /** For a handler that hears of a loss. */
+    void requireNot(Peer lost) {
+        if (lost.equals(peer)) {
+            throw new IllegalStateException("The other process has gone");
+        }
+    }
+
     /** One step of a loop that polls. Two processes on one CPU must take turns. */
     @SuppressWarnings("ThreadPriorityCheck")
-    void relax() {
+    public void relax() {
         if (isPinned) {
             Thread.onSpinWait();
         } else {
@@ -120,7 +134,7 @@ final class Rig implements AutoCloseable {
         }
     }
 
-    static void check(long found, long expected) {
+    public static void check(long found, long expected) {
         if (found != expected) {
             throw new IllegalStateException("Expected the sequence number " + expected + ", and found " + found);
         }

@@ -14,6 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalDouble;
 import java.util.function.Consumer;
 
 /** Costs that must not grow with what is queued, outstanding or connected. */
@@ -25,6 +26,7 @@ final class ScaleCases {
 
     static final List<Case> ALL = List.of(
             Case.of("scale.empty-probe", "Probe of an empty queue", Kind.COST, ScaleCases::emptyProbe),
+            Case.of("scale.reverse", "Receive, last first, of 10,000 tags queued", Kind.COST, Reversed::new),
             Case.of("scale.queued", "Message, with 100,000 tags queued", Kind.COST, rig -> queued(rig, MANY))
                     .against("1,000", rig -> queued(rig, FEW)),
             Case.of(
@@ -69,6 +71,52 @@ final class ScaleCases {
             }
         };
         return trial.inMultiplesOf(tags);
+    }
+
+    /** As {@link #queued}, but the driver receives, and only that is timed. */
+    private static final class Reversed implements Trial {
+        private static final int TAGS = 10_000;
+
+        private final Rig rig;
+        private final MemorySegment word = Arena.ofAuto().allocate(JAVA_LONG);
+        private double nanosEach;
+
+        Reversed(Rig rig) {
+            this.rig = rig;
+        }
+
+        @Override
+        public void run(long count) {
+            nanosEach = 0;
+            for (long done = 0; done < count; done += TAGS) {
+                if (rig.isDriver) {
+                    rig.peer.probe(TAGS - 1);
+                    long start = System.nanoTime();
+                    receiveAll();
+                    nanosEach += (double) (System.nanoTime() - start) / count;
+                } else {
+                    sendEachTag(rig, word, 0, TAGS, 1);
+                }
+                rig.meet();
+            }
+        }
+
+        @Override
+        public long granularity() {
+            return TAGS;
+        }
+
+        @Override
+        public OptionalDouble ownNanos() {
+            return OptionalDouble.of(nanosEach);
+        }
+
+        private void receiveAll() {
+            for (long tag = TAGS - 1; tag >= 0; tag--) {
+                rig.peer.receive(tag, word);
+                Rig.check(word.get(JAVA_LONG, 0), tag);
+            }
+        }
     }
 
     /** The follower starts a receive for each tag. The driver sends them last first, and the follower collects them. */

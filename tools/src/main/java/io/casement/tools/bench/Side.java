@@ -52,7 +52,8 @@ public final class Side {
     private Side(Rig rig) {
         this.rig = rig;
         floor = new Floor(rig, "yardstick");
-        batchLaps = rig.laps.copy();
+        floor.warmUp();
+batchLaps = rig.laps.copy();
     }
 
     /** Arguments: the domain, 0 for the driver or 1, a CPU or -1, and the ids of the cases. */
@@ -106,6 +107,11 @@ public final class Side {
         laps.reset();
         List<Result.Batch> batches = new ArrayList<>();
         long end = System.nanoTime() + MEASURING_NANOS;
+        if (trial.wholeCount() > 0) {
+            Result.Batch whole = runBatch(trial, trial.wholeCount(), null, 0);
+            // Its pace says nothing of its round trips.
+            return Result.of(subject, List.of(whole.withNanos(batchLaps.getMean())), batchLaps);
+        }
         while (batches.size() < (System.nanoTime() < end ? BATCHES : MIN_BATCHES)) {
             Result.Batch batch = runBatch(trial, count, baseline, baselineCount);
             // A batch that stood still for the JIT measured the JIT.
@@ -134,7 +140,8 @@ public final class Side {
         double cpuShare = (rig.cpuNanos() - cpuBefore) / nanos;
         rig.laps.copyInto(batchLaps);
         double bytes = Math.max((double) allocatedBytes / count, baselineBytes);
-        return new Result.Batch(nanos / count, before, measureFloor(), cpuShare, bytes, baselineNanos);
+        return new Result.Batch(
+                trial.ownNanos().orElse(nanos / count), before, measureFloor(), cpuShare, bytes, baselineNanos);
     }
 
     /** Many short runs, so that each loop is compiled as a whole method, with its exit. Gives the count for a batch. */

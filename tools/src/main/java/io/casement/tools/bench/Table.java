@@ -38,6 +38,11 @@ final class Table {
             lines.add("Skipped, for lack of room in /dev/shm: " + String.join(", ", report.skipped()));
         }
         lines.add("The floor can drift, so it is measured around each batch, and x floor is the batches' median.");
+        if (report.rate() != null) {
+            lines.add(format(
+                    "At the fixed rate of %,d a second, each round trip is timed from when it was due.",
+                    report.rate()));
+        }
         lines.add("B/op is what the two threads allocate on the Java heap.");
         if (report.results().size() + report.skipped().size()
                 < Cases.select(List.of()).size()) {
@@ -70,7 +75,8 @@ final class Table {
     private static String figure(Result result, double nanos) {
         return switch (result.kind()) {
             case RATE -> format("%.1f M/s", 1000 / nanos);
-            case BANDWIDTH -> format("%.1f GB/s", Case.BANDWIDTH_BYTES / nanos);
+            case BANDWIDTH ->
+                format("%.1f GB/s", SweepCases.bytesOf(result.id()).orElse(Case.BANDWIDTH_BYTES) / nanos);
             case LOAD -> format("%.2f %% CPU", 100 * result.cpuShare());
             case COST, ROUND_TRIP -> format("%,.1f", nanos);
         };

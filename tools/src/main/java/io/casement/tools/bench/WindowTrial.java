@@ -15,7 +15,7 @@ import java.lang.foreign.MemorySegment;
 /** Loops over one window operation. Those that add count what they have added, and the total is checked at the end. */
 final class WindowTrial implements Case.Trial {
     private static final long LONG_TOTAL = 0;
-    private static final long DOUBLE_TOTAL = 8;
+    private static final long DOUBLE_TOTAL = 64;
     private static final long DATA = 128;
     private static final long BULK = Case.BANDWIDTH_BYTES;
     private static final Shape COLUMN = Shape.strided(64, Double.BYTES, 512);
@@ -121,6 +121,16 @@ final class WindowTrial implements Case.Trial {
         checkAlone(window.getLong(DATA), sequence);
     }
 
+    void lockedPut(long count) {
+        for (long i = 0; i < count; i++) {
+            word.set(JAVA_LONG, 0, ++sequence);
+            try (WindowLock lock = window.lock(LockMode.EXCLUSIVE)) {
+                window.put(DATA, word);
+            }
+        }
+        checkAlone(window.getLong(DATA), sequence);
+    }
+
     void lockedIncrement(long count) {
         for (long i = 0; i < count; i++, added++) {
             try (WindowLock lock = window.lock(LockMode.EXCLUSIVE)) {
@@ -161,6 +171,7 @@ final class WindowTrial implements Case.Trial {
         for (long i = 0; i < count && rig.isDriver; i++) {
             window.putLong(DATA + BULK - Long.BYTES, ++sequence);
             window.get(DATA, bulk);
+            window.flush();
             checkAlone(bulk.get(JAVA_LONG, BULK - Long.BYTES), sequence);
         }
     }
@@ -169,6 +180,7 @@ final class WindowTrial implements Case.Trial {
         bulk.set(JAVA_DOUBLE, 0, 1);
         for (long i = 0; i < count; i++, added++) {
             window.accumulate(DOUBLE_TOTAL, bulk, JAVA_DOUBLE, Reduction.SUM);
+            window.flush();
         }
     }
 

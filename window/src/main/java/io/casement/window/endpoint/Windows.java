@@ -130,8 +130,9 @@ public final class Windows implements AutoCloseable {
         }
     }
 
-    private void requireUnused(String name) { requireRoom();
-engine.residence().requireInPlace("make the window " + Names.requireValid("window", name));
+    private void requireUnused(String name) {
+        requireRoom();
+        engine.residence().requireInPlace("make the window " + Names.requireValid("window", name));
         if (open.stream().anyMatch(window -> isOwned(window) && window.name().equals(name))) {
             throw new IllegalStateException("The window name " + name + " is taken: the endpoint " + ownName
                     + " has it open. Close that window, or choose another name");

@@ -1,0 +1,59 @@
+package io.casement.bench.compare;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.tools.bench.Plot;
+import io.casement.tools.bench.Plots;
+import io.casement.tools.bench.SweepCases;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The plots of a comparison. Of a system that was run in several ways, each point is the best. */
+final class Charts {
+    private Charts() {}
+
+    /** By the name of each one's file. */
+    static Map<String, Plot> of(Map<String, Results> results) {
+        Plot byPercentile = Plots.latencyByPercentile("32 B round trip");
+        Plot latency = Plots.latencyBySize();
+        Plot bandwidth = Plots.bandwidthBySize();
+        for (Row row : Stream.concat(Row.TABLE.stream(), Row.SWEEP.stream())
+                .filter(each -> results.containsKey(each.id()))
+                .toList()) {
+            Results measured = requireNonNull(results.get(row.id()));
+            for (Contender contender : quickestOfEachKind(row, measured)) {
+                String system = contender.kind().title;
+                double nanos = measured.nanosOf(contender.name());
+                SweepCases.bytesOf(row.id()).ifPresent(bytes -> {
+                    if (row.id().contains("round-trip")) {
+                        latency.add(system, bytes, nanos);
+                    } else {
+                        bandwidth.add(system, bytes, bytes / nanos);
+                    }
+                });
+                if (row.id().startsWith("round-trip.")) {
+                    String name = contender.equals(Contender.CASEMENT)
+                            ? system + ", "
+                                    + row.id().substring("round-trip.".length()).replace('-', ' ')
+                            : system;
+                    Plots.addPercentiles(byPercentile, name, index -> measured.percentileOf(contender.name(), index));
+                }
+            }
+        }
+        return Map.of(
+                "latency-by-percentile", byPercentile, "latency-by-size", latency, "bandwidth-by-size", bandwidth);
+    }
+
+    private static Collection<Contender> quickestOfEachKind(Row row, Results measured) {
+        Map<Contender.Kind, Contender> quickest = new EnumMap<>(Contender.Kind.class);
+        row.contenders().stream()
+                .filter(each -> measured.has(each)
+                        && (each.kind() != Contender.Kind.CASEMENT || each.equals(Contender.CASEMENT)))
+                .sorted(Comparator.comparingDouble(each -> measured.nanosOf(each.name())))
+                .forEach(each -> quickest.putIfAbsent(each.kind(), each));
+        return quickest.values();
+    }
+}

@@ -1,0 +1,58 @@
+package io.casement.bench.compare;
+
+import io.casement.journal.store.Chronicle;
+import io.casement.tools.bench.Rig;
+import java.nio.file.Path;
+import net.openhft.chronicle.bytes.Bytes;
+import net.openhft.chronicle.queue.ChronicleQueue;
+import net.openhft.chronicle.queue.ExcerptAppender;
+import net.openhft.chronicle.queue.ExcerptTailer;
+import net.openhft.chronicle.wire.DocumentContext;
+import org.agrona.CloseHelper;
+
+/** A Chronicle Queue each way, on the tmpfs, written and read in place. */
+final class ChroniclePipe extends Pipe {
+    private final ChronicleQueue out;
+    private final ChronicleQueue in;
+    private final ExcerptAppender appender;
+    private final ExcerptTailer tailer;
+
+    ChroniclePipe(Rig rig, Path folder, int bytes) {
+        super(rig, bytes);
+        out = Chronicle.builder(folder.resolve(rig.endpoint.name())).build();
+        appender = out.createAppender();
+        rig.meet();
+        in = Chronicle.builder(folder.resolve(rig.peer.name())).build();
+        tailer = in.createTailer();
+    }
+
+    @Override
+    void send() {
+        try (DocumentContext document = appender.writingDocument()) {
+            document.wire()
+                    .bytes()
+                    .writeLong(++sent)
+                    .writeSkip(bytes - 2L * Long.BYTES)
+                    .writeLong(sent);
+        }
+    }
+
+    @Override
+    int poll(int limit) {
+        try (DocumentContext document = tailer.readingDocument()) {
+            if (!document.isPresent()) {
+                return 0;
+            }
+            Bytes<?> payload = document.wire().bytes();
+            check(
+                    payload.readLong(payload.readPosition()),
+                    payload.readLong(payload.readPosition() + bytes - Long.BYTES));
+            return 1;
+        }
+    }
+
+    @Override
+    public void close() {
+        CloseHelper.closeAll(appender, tailer, out, in);
+    }
+}

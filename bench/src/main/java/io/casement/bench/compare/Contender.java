@@ -1,0 +1,66 @@
+package io.casement.bench.compare;
+
+import java.util.List;
+
+/**
+ * One way of running one system.
+ *
+ * @param flags for its JVMs, or for {@code mpirun}
+ */
+record Contender(String name, Kind kind, List<String> flags) {
+    private static final String VECTORS = "--add-modules=jdk.incubator.vector";
+
+    static final Contender CASEMENT = casement("Casement", VECTORS);
+    static final Contender SPINNING = casement("Casement, spin", VECTORS, "-Dcasement.wait=spin");
+    static final Contender SCALAR = casement("Casement, no Vector module");
+
+    /** One pair of JVMs for every row, which has first used every path and transport. */
+    static final Contender SEASONED = casement("Casement, after every path", VECTORS);
+
+    /** Another build of the library. */
+    static final Contender BASELINE = casement("Baseline", VECTORS);
+
+    static final List<Contender> AERON = List.of(aeron("1m"), aeron("64m"));
+    static final List<Contender> OPEN_MPI = List.of(
+            mpi(
+                    "UCX",
+                    "--mca pml ucx --mca osc ucx,sm --mca pml_ucx_tls any --mca pml_ucx_devices any"
+                    + " -x UCX_TLS=sm,self"),
+            mpi("ob1", "--mca pml ob1 --mca osc sm"));
+    static final Contender CHRONICLE =
+            new Contender("Chronicle Queue", Kind.CHRONICLE, List.of("-Djvm.resource.tracing=false"));
+    static final Contender SOCKET = new Contender("Unix socket", Kind.SOCKET, List.of());
+
+    enum Kind {
+        CASEMENT("Casement"),
+        AERON("Aeron"),
+        OPEN_MPI("Open MPI"),
+        CHRONICLE("Chronicle Queue"),
+        SOCKET("Unix socket");
+
+        final String title;
+
+        Kind(String title) {
+            this.title = title;
+        }
+    }
+
+    private static Contender casement(String name, String... flags) {
+        return new Contender(name, Kind.CASEMENT, List.of(flags));
+    }
+
+    private static Contender aeron(String termLength) {
+        return new Contender(
+                "Aeron, " + termLength + " terms",
+                Kind.AERON,
+                List.of(
+                        "-Daeron.ipc.term.buffer.length=" + termLength,
+                        "-Dagrona.disable.bounds.checks=true",
+                        "--add-opens=java.base/jdk.internal.misc=ALL-UNNAMED",
+                        "--add-opens=java.base/java.util.zip=ALL-UNNAMED"));
+    }
+
+    private static Contender mpi(String layer, String options) {
+        return new Contender("Open MPI, " + layer, Kind.OPEN_MPI, List.of(options.split(" ", 0)));
+    }
+}

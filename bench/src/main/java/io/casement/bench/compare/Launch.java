@@ -1,0 +1,69 @@
+package io.casement.bench.compare;
+
+import io.casement.journal.store.Flags;
+import io.casement.tools.Jvm;
+import io.casement.tools.bench.BenchCommand;
+import java.io.File;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to start each contender.
+ *
+ * @param mpirun null to leave Open MPI out
+ * @param baseline the class path of another build of the library, or null
+ */
+record Launch(
+        List<Integer> cpus,
+        @Nullable Path mpirun,
+        @Nullable Path mpiEntrant,
+        @Nullable String baseline,
+        boolean smoke) {
+    boolean canStart(Contender contender) {
+        return contender.kind() != Contender.Kind.OPEN_MPI || (mpirun != null && mpiEntrant != null);
+    }
+
+    List<List<String>> commands(Contender contender, Path socket) {
+        if (contender.kind() != Contender.Kind.OPEN_MPI) {
+            return List.of(java(contender, socket, 0), java(contender, socket, 1));
+        }
+        List<String> command = new ArrayList<>(List.of(
+                String.valueOf(mpirun),
+                "--allow-run-as-root",
+                "-n",
+                "2",
+                "--bind-to",
+                "core",
+                "--mca",
+                "btl",
+                "self,sm"));
+        command.addAll(contender.flags());
+        command.addAll(List.of(
+                String.valueOf(mpiEntrant),
+                socket.toString(),
+                cpus.get(0).toString(),
+                cpus.get(1).toString()));
+        return List.of(command);
+    }
+
+    private List<String> java(Contender contender, Path socket, int side) {
+        List<String> command = Jvm.command();
+        command.addAll(smoke ? List.of("-XX:TieredStopAtLevel=1") : BenchCommand.JVM_FLAGS);
+        command.addAll(contender.kind() == Contender.Kind.CHRONICLE ? Flags.forClassPath() : List.of());
+        command.addAll(contender.flags());
+        String classPath = (contender.equals(Contender.BASELINE) ? baseline + File.pathSeparator : "")
+                + System.getProperty("java.class.path");
+        command.addAll(List.of(
+                "-Dcasement.dir=" + socket.getParent(),
+                "-cp",
+                classPath,
+                Entrant.class.getName(),
+                socket.toString(),
+                contender.kind().name(),
+                String.valueOf(side),
+                cpus.get(side).toString()));
+        return command;
+    }
+}

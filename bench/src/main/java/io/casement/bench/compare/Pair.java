@@ -1,0 +1,185 @@
+package io.casement.bench.compare;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import io.casement.shm.wait.Deadline;
+import io.casement.tools.ProcessFamily;
+import io.casement.tools.bench.Plots;
+import java.io.BufferedReader;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.Channels;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.agrona.CloseHelper;
+import org.agrona.IoUtil;
+import org.jspecify.annotations.Nullable;
+
+/** A contender's two processes, to which this gives the orders that {@link Entrant} describes. */
+final class Pair implements AutoCloseable {
+    private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(4);
+    private static final long WARM_UP_RUN_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
+    private static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(120);
+    private static final long QUIET_NANOS_IF_SLOW = TimeUnit.MILLISECONDS.toNanos(700);
+    private static final long QUIET_OPERATIONS = 40_000;
+    private static final long TRIFLE_MILLIS = 2;
+
+    final Contender contender;
+
+    private final Path folder;
+    private final List<Process> processes = new ArrayList<>();
+    private final NavigableMap<String, Side> sides = new TreeMap<>();
+    private long granularity;
+    private long batchCount;
+    private long compileMillis;
+
+    private record Side(SocketChannel channel, BufferedReader answers, String version) {}
+
+    /** The time of one operation, and the floor on either side of the batch. */
+    record Batch(double nanos, double floorBefore, double floorAfter) {}
+
+    Pair(Contender contender, Launch launch, ProcessFamily family, Path parent) throws IOException {
+        this.contender = contender;
+        folder = Files.createTempDirectory(parent, "");
+        Path socket = folder.resolve("orders");
+        try (ServerSocketChannel listener =
+                ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(UnixDomainSocketAddress.of(socket))) {
+            for (List<String> command : launch.commands(contender, socket)) {
+                Process process = family.start(new ProcessBuilder(command)
+                        .redirectErrorStream(true)
+                        .redirectOutput(ProcessBuilder.Redirect.appendTo(output().toFile())));
+                processes.add(process);
+                // So that neither the accept nor the other side waits for it for ever.
+                family.startHelper(() -> {
+                    if (process.onExit().join().exitValue() != 0) {
+                        CloseHelper.quietClose(listener);
+                        List.copyOf(processes).forEach(Process::destroy);
+                    }
+                });
+            }
+            while (sides.size() < 2) {
+                SocketChannel channel = listener.accept();
+                BufferedReader answers = new BufferedReader(Channels.newReader(channel, US_ASCII));
+                String[] greeting = read(answers).split(" ", 2);
+                sides.put(greeting[0], new Side(channel, answers, greeting[1]));
+            }
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    String version() {
+        return sides.firstEntry().getValue().version;
+    }
+
+    /** Sets a case up, and runs it briefly again and again until the JIT is quiet, or for this long at most. */
+    void prepare(String id, Duration limit) throws IOException {
+        granularity = (long) ask("case " + id).getFirst()[0];
+        long count = granularity;
+        double fastest = Double.MAX_VALUE;
+        long end = Deadline.after(limit);
+        long quietSince = Deadline.now();
+        long quietOperations = 0;
+        boolean compiles = contender.kind() != Contender.Kind.OPEN_MPI;
+        do {
+            List<double[]> answers = ask("warm " + count);
+            fastest = Math.min(fastest, nanosOf(answers));
+            quietOperations += count;
+            count = roundUp(Math.clamp((long) (WARM_UP_RUN_NANOS / fastest), 1, 2 * count));
+            if (hasCompiled(answers)) {
+                quietSince = Deadline.now();
+                quietOperations = 0;
+            }
+        } while (!Deadline.hasPassed(end)
+                && Deadline.now() - quietSince
+                        < (compiles && quietOperations < QUIET_OPERATIONS ? QUIET_NANOS_IF_SLOW : QUIET_NANOS));
+        batchCount = roundUp(Math.max((long) (BATCH_NANOS / fastest), 1));
+    }
+
+    /** A batch in which the JIT ran is run again, up to {@code retries} times. */
+    Batch runBatch(int retries) throws IOException {
+        List<double[]> answers = ask("time " + batchCount);
+        if (hasCompiled(answers) && retries > 0) {
+            return runBatch(retries - 1);
+        }
+        double nanos = nanosOf(answers);
+        batchCount = roundUp(Math.clamp((long) (BATCH_NANOS / nanos), Math.max(batchCount / 2, 1), 2 * batchCount));
+        return new Batch(nanos, answers.getFirst()[2], answers.getFirst()[3]);
+    }
+
+    List<Double> percentiles() throws IOException {
+        String wanted = Plots.PERCENTILES.stream().map(String::valueOf).collect(Collectors.joining(" "));
+        return Arrays.stream(ask("laps " + wanted).getFirst()).boxed().toList();
+    }
+
+    @Override
+    public void close() throws IOException {
+        sides.values().forEach(side -> CloseHelper.close(side.channel));
+        if (processes.stream().anyMatch(process -> process.onExit().join().exitValue() != 0)) {
+            throw failure(null);
+        }
+        IoUtil.delete(folder.toFile(), true);
+    }
+
+    private long roundUp(long count) {
+        return Math.ceilDiv(count, granularity) * granularity;
+    }
+
+    private boolean hasCompiled(List<double[]> answers) {
+        long before = compileMillis;
+        compileMillis = (long) (answers.get(0)[1] + answers.get(1)[1]);
+        return compileMillis - before > TRIFLE_MILLIS;
+    }
+
+    /** The work is done when the slower side has done. */
+    private static double nanosOf(List<double[]> answers) {
+        return Math.max(answers.get(0)[0], answers.get(1)[0]);
+    }
+
+    private List<double[]> ask(String order) throws IOException {
+        try {
+            for (Side side : sides.values()) {
+                side.channel.write(US_ASCII.encode(order + "\n"));
+            }
+            List<double[]> answers = new ArrayList<>();
+            for (Side side : sides.values()) {
+                answers.add(Stream.of(read(side.answers).split(" ", 0))
+                        .mapToDouble(Double::parseDouble)
+                        .toArray());
+            }
+            return answers;
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private static String read(BufferedReader answers) throws IOException {
+        String line = answers.readLine();
+        if (line == null) {
+            throw new EOFException();
+        }
+        return line;
+    }
+
+    private IOException failure(@Nullable IOException cause) throws IOException {
+        return new IOException(contender.name() + " failed" + (cause == null ? "" : " with " + cause) + ":\n" + Files.readString(output(), ISO_8859_1), cause);
+    }
+
+    private Path output() {
+        return folder.resolve("output");
+    }
+}

@@ -1,0 +1,84 @@
+package io.casement.bench.compare;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that was measured for one row.
+ *
+ * @param rounds each contender's batch, by its name
+ * @param percentiles each contender's round trips, once for each pass
+ */
+record Results(List<Map<String, Pair.Batch>> rounds, Map<String, List<List<Double>>> percentiles) {
+    /** Virtual CPUs move, and the floor with them. Batches whose floors differ by more than this are not compared. */
+    private static final double TOLERANCE = 1.6;
+
+    /**
+     * The medians over the rounds in which two contenders met the same floor. {@code ratio} is the first's time over
+     * the second's.
+     */
+    record Duel(double nanos, double otherNanos, double ratio, double floor, int rounds) {}
+
+    /** Null if there is no such round whose floor is in this range. */
+    @Nullable
+    Duel duel(String one, String other, double lowestFloor, double highestFloor) {
+        List<Duel> duels = new ArrayList<>();
+        for (Map<String, Pair.Batch> round : rounds) {
+            Pair.Batch a = round.get(one);
+            Pair.Batch b = round.get(other);
+            if (a != null && b != null) {
+                DoubleSummaryStatistics floors = DoubleStream.of(
+                                a.floorBefore(), a.floorAfter(), b.floorBefore(), b.floorAfter())
+                        .summaryStatistics();
+                double floor = floors.getAverage();
+                if (floors.getMax() <= TOLERANCE * floors.getMin() && floor >= lowestFloor && floor < highestFloor) {
+                    duels.add(new Duel(a.nanos(), b.nanos(), a.nanos() / b.nanos(), floor, 1));
+                }
+            }
+        }
+        return duels.isEmpty()
+                ? null
+                : new Duel(
+                        median(duels, Duel::nanos),
+                        median(duels, Duel::otherNanos),
+                        median(duels, Duel::ratio),
+                        median(duels, Duel::floor),
+                        duels.size());
+    }
+
+    /** Against whichever of the rivals does best. */
+    @Nullable
+    Duel duel(String one, List<Contender> rivals, double lowestFloor, double highestFloor) {
+        return rivals.stream()
+                .flatMap(rival -> Stream.ofNullable(duel(one, rival.name(), lowestFloor, highestFloor)))
+                .max(Comparator.comparingDouble(Duel::ratio))
+                .orElse(null);
+    }
+
+    /** Over every round, whatever its floor. */
+    double nanosOf(String contender) {
+        return median(rounds, round -> requireNonNull(round.get(contender)).nanos());
+    }
+
+    /** The median over the passes. */
+    double percentileOf(String contender, int index) {
+        return median(requireNonNull(percentiles.get(contender)), pass -> pass.get(index));
+    }
+
+    boolean has(Contender contender) {
+        return percentiles.containsKey(contender.name());
+    }
+
+    private static <T> double median(List<T> items, ToDoubleFunction<T> measure) {
+        return items.stream().mapToDouble(measure).sorted().toArray()[items.size() / 2];
+    }
+}
