@@ -12,6 +12,8 @@
   <description>Tests of the whole product, through its public API and with real processes</description>
 
   <properties>
+    <!-- One JVM's tests use the CPUs while the other's wait for a timeout or run on one thread. -->
+    <tests.forks>2</tests.forks>
     <fuzz.seed>5</fuzz.seed>
     <fuzz.flags>--enable-native-access=ALL-UNNAMED -XX:+EnableDynamicAgentLoading --sun-misc-unsafe-memory-access=allow -Djazzer.internal.basedir=${project.build.directory} -Djazzer.internal.arg.0=fuzzer -Djazzer.internal.arg.1=-seed=${fuzz.seed}</fuzz.flags>
   </properties>
@@ -53,7 +55,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>"@${maven.multiModuleProjectDirectory}/config/journal.flags"</argLine>
+          <argLine>"@${maven.multiModuleProjectDirectory}/config/journal.flags" -Dtests.build=${maven.build.timestamp} -Dtests.fork=${surefire.forkNumber}</argLine>
+          <forkCount>${tests.forks}</forkCount>
         </configuration>
         <executions>
           <!-- Each in a JVM of its own, which is how the fuzzer works. -->

@@ -6,29 +6,38 @@ import io.casement.shm.domain.FileFormat;
 import io.casement.shm.domain.Names;
 import io.casement.shm.domain.Sweeper;
 import io.casement.shm.os.OpenFile;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** Does for every domain what opening an endpoint does for its own. */
 @Command(name = "clean", description = "Removes the shared files that no live process uses. Safe at any time.")
-final class CleanCommand implements Runnable {
+final class CleanCommand implements Callable<Integer> {
     @Option(names = "--dry-run", description = "Only list them.")
     private boolean dryRun;
 
     @Parameters(paramLabel = "DOMAIN", description = "By default, all of those in CASEMENT_DIR.")
     private List<String> names = new ArrayList<>();
 
+    /** A set, because looking and then sweeping meet the same ones. */
+    private final Set<String> failures = new LinkedHashSet<>();
+
     private int files;
     private long bytes;
 
     @Override
-    public void run() {
+    public Integer call() {
         Settings settings = Settings.defaults();
         List<Domain> all = Domain.under(settings.directory(), settings.groupAccess());
         for (String name : names) {
@@ -37,16 +46,30 @@ final class CleanCommand implements Runnable {
                         "There is no domain " + Names.requireValid("domain", name) + " in " + settings.directory());
             }
         }
-        all.stream()
-                .filter(domain -> names.isEmpty() || names.contains(domain.name()))
-                .forEach(this::clean);
+        for (Domain domain : all) {
+            try {
+                if (names.isEmpty() || names.contains(domain.name())) {
+                    clean(domain);
+                }
+            } catch (UncheckedIOException e) {
+                noteFailure(e);
+            }
+        }
         System.out.println((dryRun ? "Would remove " : "Removed ") + files + (files == 1 ? " file, " : " files, ")
                 + Math.ceilDiv(bytes, 1024) + " KiB");
+        return failures.isEmpty() ? 0 : 1;
+    }
+
+    private void noteFailure(UncheckedIOException failure) {
+        String message = Terminal.printable(String.valueOf(failure.getMessage()));
+        if (failures.add(message)) {
+            System.err.println("casement: " + message);
+        }
     }
 
     private void clean(Domain domain) {
         Map<Path, Long> unused = new TreeMap<>();
-        for (Path file : Sweeper.findUnused(domain)) {
+        for (Path file : Sweeper.findUnused(domain, this::noteFailure)) {
             try (OpenFile opened = OpenFile.openToRead(file)) {
                 // CASEMENT_DIR may have been pointed at anything, so a name alone condemns no file here.
                 if (opened != null && !FileFormat.isCasements(opened)) {
@@ -54,11 +77,15 @@ final class CleanCommand implements Runnable {
                             + " is not a file of Casement's");
                     return;
                 }
-                unused.put(file, opened == null ? 0 : opened.diskBytes());
+                if (opened != null) {
+                    unused.put(file, opened.diskBytes());
+                }
             }
         }
         if (!dryRun && !unused.isEmpty()) {
-            Sweeper.sweep(domain);
+            Sweeper.sweep(domain, this::noteFailure);
+            // One stays if it could not be removed, or if a process has taken it up meanwhile.
+            unused.keySet().removeIf(file -> !Files.notExists(file, LinkOption.NOFOLLOW_LINKS));
             domain.removeIfEmpty();
         }
         unused.forEach((file, size) -> System.out.println(Terminal.printable(file)));

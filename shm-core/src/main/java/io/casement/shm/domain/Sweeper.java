@@ -25,24 +25,34 @@ public final class Sweeper {
     /** Null unless this only looks. */
     private final @Nullable List<Path> found;
 
+    private final Consumer<UncheckedIOException> onFailure;
     private boolean knowsEveryone = true;
 
-    private Sweeper(Domain domain, @Nullable List<Path> found) {
+    private Sweeper(Domain domain, @Nullable List<Path> found, Consumer<UncheckedIOException> onFailure) {
+        this.onFailure = onFailure;
         this.domain = domain;
         this.found = found;
     }
 
     /** Sweeps, and gives a test for the incarnations that were certainly dead. */
     public static Predicate<Long> sweep(Domain domain) {
-        Sweeper sweeper = new Sweeper(domain, null);
+        return sweep(
+                domain,
+                e -> System.getLogger("io.casement")
+                        .log(Level.DEBUG, "Left a file of " + domain.name() + " in place", e));
+    }
+
+    /** Also tells of each file that stays because it cannot be inspected or removed. */
+    public static Predicate<Long> sweep(Domain domain, Consumer<UncheckedIOException> onFailure) {
+        Sweeper sweeper = new Sweeper(domain, null, onFailure);
         sweeper.run();
         return sweeper::isDead;
     }
 
-    /** The files that a sweep would remove now. */
-    public static List<Path> findUnused(Domain domain) {
+    /** The files that a sweep would remove now. Tells of each that cannot be inspected. */
+    public static List<Path> findUnused(Domain domain, Consumer<UncheckedIOException> onFailure) {
         List<Path> found = new ArrayList<>();
-        new Sweeper(domain, found).run();
+        new Sweeper(domain, found, onFailure).run();
         return found;
     }
 
@@ -71,7 +81,7 @@ public final class Sweeper {
             } catch (UncheckedIOException e) {
                 // An endpoint that cannot be read may be alive and own anything.
                 knowsEveryone &= !suffix.equals(FileNames.ENDPOINT);
-                System.getLogger("io.casement").log(Level.DEBUG, "Left " + domain.resolve(fileName) + " in place", e);
+                onFailure.accept(e);
             }
         }
     }

@@ -53,7 +53,8 @@ class OtherUserTest extends OneHost {
         List<String> copy = new ArrayList<>(List.of(
                 "sh",
                 "-c",
-                "to=$1; shift; for entry; do cp -r \"$entry\" \"$(mktemp -u \"$to/XXXXXX\")\"; done; chmod -R a+rX \"$to\"",
+                "to=$1; shift; for entry; do cp -r \"$entry\" \"$(mktemp -u \"$to/XXXXXX\")\"; done;"
+                        + " chmod -R a+rX \"$to\"",
                 "sh",
                 classes.toString()));
         Stream.of(Jvm.libraryClassPath().split(":")).forEach(copy::add);

@@ -9,11 +9,13 @@ import io.casement.Publisher;
 import io.casement.SharedBuffer;
 import io.casement.tests.support.Child;
 import io.casement.tests.support.OneHost;
+import io.casement.tests.support.Privileges;
 import io.casement.tests.support.Project;
 import io.casement.tests.support.Sandbox;
 import io.casement.window.Window;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -62,6 +64,34 @@ class CleanTest extends OneHost {
         assertThat(notes).hasContent("mine");
         assertThat(empty).exists();
         Files.delete(notes);
+    }
+
+    @Test
+    void namesWhatItCannotRemoveAndGoesOnToTheNextDomain() throws Exception {
+        Child victim = box.run(List.of(), List.of(Child.QUICK_START), () -> {
+            List.of("a", "b", "c").forEach(domain -> Endpoint.open(domain, "victim"));
+            Child.pauseAt("open");
+        });
+        List<String> command = new ArrayList<>(Privileges.withoutCapabilities());
+        command.addAll(Project.casement("clean"));
+        victim.expect("open");
+        victim.kill();
+        Path unlistable = Files.setAttribute(box.root().resolve("a"), "unix:mode", 0);
+        Path unwritable = Files.setAttribute(box.root().resolve("b"), "unix:mode", 0500);
+
+        Child clean = box.start(command);
+        int status = clean.awaitExit();
+        Files.setAttribute(unlistable, "unix:mode", 0700);
+        Files.setAttribute(unwritable, "unix:mode", 0700);
+
+        assertThat(status).isOne();
+        Path stuck = unwritable.resolve("victim.endpoint");
+        assertThat(clean.output()).contains("Cannot list " + unlistable, "Cannot remove " + stuck, "Removed 2 files,");
+        assertThat(clean.output().lines())
+                .contains(box.root().resolve("c/victim.endpoint").toString())
+                .doesNotContain(stuck.toString());
+        assertThat(stuck).exists();
+        assertThat(box.root().resolve("c")).doesNotExist();
     }
 
     /** Failure case F4. */

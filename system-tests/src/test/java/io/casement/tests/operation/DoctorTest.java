@@ -35,9 +35,14 @@ class DoctorTest extends OneHost {
 
     @Test
     void reportsEachCheckAndLeavesNothing() throws Exception {
-        assertThat(box.start(Project.casement("doctor")).awaitSuccess())
+        List<String> command =
+                new ArrayList<>(List.of("env", "CASEMENT_DIR=" + box.root().resolve("not/yet")));
+        command.addAll(Project.casement("doctor"));
+
+        assertThat(box.start(command).awaitSuccess())
                 .contains(
                         "ok    permissions",
+                        "ok    endpoint",
                         "free space",
                         "ok    file system",
                         "cross-process copy",
@@ -50,6 +55,7 @@ class DoctorTest extends OneHost {
 
     @ParameterizedTest
     @CsvSource({
+        "size=4k, 1, ok    permissions, No room for",
         "size=1m, 1, fail  free space, --shm-size",
         "size=64m, 0, warn  free space, --shm-size",
         "ro, 1, fail  permissions, CASEMENT_DIR"
@@ -62,6 +68,22 @@ class DoctorTest extends OneHost {
 
         assertThat(doctor.awaitExit()).isEqualTo(status);
         assertThat(doctor.output()).contains(finding, remedy);
+    }
+
+    @Test
+    void namesEachFolderThatOthersCanWriteToAndLeavesItSo() throws Exception {
+        Files.setAttribute(box.root(), "unix:mode", 0777);
+        Path open = Files.setAttribute(Files.createDirectory(box.root().resolve("open")), "unix:mode", 0770);
+        Path sound = Files.setAttribute(Files.createDirectory(box.root().resolve("sound")), "unix:mode", 0700);
+        Child doctor = box.start(Project.casement("doctor"));
+
+        assertThat(doctor.awaitExit()).isOne();
+        assertThat(doctor.output())
+                .containsPattern("warn +permissions +any user can replace the domains in " + box.root())
+                .containsPattern("fail +permissions +other users can write to " + open)
+                .doesNotContain(sound.toString());
+        assertThat(box.root().toFile().list()).containsExactlyInAnyOrder("open", "sound");
+        assertThat((int) Files.getAttribute(open, "unix:mode") & 0777).isEqualTo(0770);
     }
 
     /** Part of failure case F6. */

@@ -29,6 +29,7 @@ class SoakTest extends OneHost {
     @ValueSource(
             strings = {
                 "loss",
+                "lost-stream",
                 "duplication",
                 "disorder",
                 "torn-data",

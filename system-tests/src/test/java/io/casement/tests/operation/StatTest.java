@@ -148,6 +148,55 @@ class StatTest extends OneHost {
         assertThat(box.files()).isEqualTo(files);
     }
 
+    /** Scripts read these, and they are the names of records' components, which a refactoring could change. */
+    @Test
+    void theKeysOfTheJsonAreFixed() throws Exception {
+        Endpoint me = box.open("main");
+        Window.create(me, "book", 64).lock(LockMode.EXCLUSIVE);
+        Publisher.open(me, "quotes", 4096);
+        Subscriber.open(me, "quotes", Position.OLDEST, Delivery.LOSSLESS, PATIENCE);
+        box.open("other", settings -> settings.withQueueLimit(1 << 16));
+        Peer peer = me.connect("other", PATIENCE);
+        fill(peer, 1, 0);
+        assertThat(peer.send(1, number(0), BRIEFLY)).isFalse();
+        Counters.awaitAtLeast(me, "errors", 1);
+        Counters.awaitAtLeast(me, "messages_sent", 1);
+
+        JsonObject report = JsonParser.parseString(stat("--json")).getAsJsonObject();
+
+        assertKeys(report, "", "directory epochMillis domains");
+        assertKeys(report, "domains", "name endpoints windows topics unreadable");
+        assertKeys(report, "domains endpoints", "name pid alive queueLimit counters lastError links");
+        assertKeys(
+                report,
+                "domains endpoints counters",
+                "messages_sent bytes_sent messages_received bytes_received back_pressure receives_posted"
+                        + " requests_open requests_reclaimed heap_bytes lock_waits lock_wait_nanos sync_nanos"
+                        + " wake_ups_rescued peers_lost locks_recovered fallbacks errors");
+        assertKeys(report, "domains endpoints lastError", "epochMillis message");
+        assertKeys(report, "domains endpoints links", "peer carrier ended counters sent received");
+        assertKeys(
+                report,
+                "domains endpoints links counters",
+                "carried_bytes back_pressure send_backlog_bytes receive_backlog_bytes");
+        assertKeys(report, "domains endpoints links sent", "inline shared_heap cross_process chunked handed_over");
+        assertKeys(report, "domains endpoints links sent inline", "messages bytes");
+        assertKeys(report, "domains windows", "owner name size ownerAlive attachers lock holderDied");
+        assertKeys(report, "domains windows lock", "endpoint exclusive holds");
+        assertKeys(report, "domains topics", "name logBytes publisher publisherAlive messages subscribers");
+        assertKeys(report, "domains topics subscribers", "slot endpoint delivery lag");
+    }
+
+    /** Follows a path of keys, taking the first element of each array. */
+    private static void assertKeys(JsonObject report, String path, String keys) {
+        JsonObject object = report;
+        for (String key : path.isEmpty() ? new String[0] : path.split(" ")) {
+            JsonElement value = object.get(key);
+            object = (value.isJsonArray() ? value.getAsJsonArray().get(0) : value).getAsJsonObject();
+        }
+        assertThat(object.keySet()).as(path).containsExactlyInAnyOrder(keys.split(" "));
+    }
+
     /** Failure case M3. */
     @Test
     void namesTheCapThatHoldsASenderBackAndTheLastError() throws Exception {

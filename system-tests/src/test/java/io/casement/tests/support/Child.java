@@ -87,6 +87,9 @@ public final class Child {
     public static List<String> commandFor(List<String> flags, Script script) {
         List<String> command = Jvm.command();
         command.addAll(WarmStart.FLAGS);
+        if (flags.contains(QUICK_START)) {
+            command.addAll(WarmStart.LAZY_COMPILER);
+        }
         command.addAll(flags);
         boolean changesModules = flags.stream().anyMatch(flag -> flag.startsWith("--") || flag.startsWith("@"));
         command.addAll(changesModules ? List.of("-cp", System.getProperty("java.class.path")) : WarmStart.options());

@@ -27,6 +27,13 @@ public final class Privileges {
         return wrapper;
     }
 
+    /** A wrapper under which the modes of files bind a command, even if it is root's. */
+    public static List<String> withoutCapabilities() throws IOException, InterruptedException {
+        List<String> wrapper = List.of("unshare", "--user");
+        require(wrapper);
+        return wrapper;
+    }
+
     /** A wrapper that runs a command as process 1 of a pid namespace. */
     public static List<String> inPidNamespace() throws IOException, InterruptedException {
         List<String> wrapper = List.of("unshare", "--pid", "--fork", "--kill-child", "--mount-proc");

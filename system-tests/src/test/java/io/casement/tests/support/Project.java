@@ -27,7 +27,8 @@ public final class Project {
 
     /** The folder of an example's classes, for jobs of many ranks, each of which would otherwise compile its own. */
     public static synchronized String compiledExample(String name) {
-        Path folder = Path.of("target", "examples", name).toAbsolutePath();
+        Path folder = Path.of("target", "examples", System.getProperty("tests.fork", "1"), name)
+                .toAbsolutePath();
         if (COMPILED.add(name)) {
             ToolProvider javac = ToolProvider.findFirst("javac").orElseThrow();
             assertThat(javac.run(
@@ -48,11 +49,22 @@ public final class Project {
         return command(Jvm.libraryClassPath(), List.of(arguments));
     }
 
+    /** An example from its classes, for a process that would only repeat another's compiling of the source. */
+    public static List<String> compiled(List<String> flags, String example, String... arguments) {
+        List<String> rest = new ArrayList<>(flags);
+        rest.add(example);
+        rest.addAll(List.of(arguments));
+        return command(Jvm.libraryClassPath() + ":" + compiledExample(example), rest);
+    }
+
     /** The {@code casement} command. */
     public static List<String> casement(String... arguments) {
-        List<String> rest = new ArrayList<>(List.of(Child.QUICK_START, JOURNAL_FLAGS, Casement.class.getName()));
-        rest.addAll(List.of(arguments));
-        return command(System.getProperty("java.class.path"), rest);
+        List<String> command = Jvm.command();
+        command.addAll(WarmStart.LAZY_COMPILER);
+        command.addAll(WarmStart.commandOptions());
+        command.addAll(List.of(Child.QUICK_START, Casement.class.getName()));
+        command.addAll(List.of(arguments));
+        return command;
     }
 
     private static List<String> command(String classPath, List<String> arguments) {

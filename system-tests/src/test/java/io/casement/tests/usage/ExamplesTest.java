@@ -30,7 +30,7 @@ class ExamplesTest extends OneHost {
     void aPairRunsInEitherOrder(String example, String first, String second, String result) throws Exception {
         Child early = box.start(Project.java(Project.example(example), first));
         Eventually.until(() -> !box.files().isEmpty());
-        Child late = box.start(Project.java(Project.example(example), second));
+        Child late = box.start(Project.compiled(List.of(), example, second));
 
         assertThat(late.awaitSuccess()).hasLineCount(1);
         assertThat(early.awaitSuccess()).hasLineCount(1).contains(result);
@@ -52,16 +52,16 @@ class ExamplesTest extends OneHost {
 
     @Test
     void theGatewayCarriesOnWithoutAllocatingWhileClientsAreKilled() throws Exception {
-        String example = Project.example("Gateway");
-        Child gateway = box.start(Project.java(example, "serve"));
-        Child steady = box.start(Project.java(Child.QUICK_START, example, "client", "steady"));
+        List<String> quick = List.of(Child.QUICK_START);
+        Child gateway = box.start(Project.java(Project.example("Gateway"), "serve"));
+        Child steady = box.start(Project.compiled(quick, "Gateway", "client", "steady"));
         for (int life = 0; life < 2; life++) {
-            Child doomed = box.start(Project.java(Child.QUICK_START, example, "client", "doomed"));
+            Child doomed = box.start(Project.compiled(quick, "Gateway", "client", "doomed"));
             doomed.expect("is trading");
             doomed.kill();
             gateway.expect("doomed was lost");
         }
-        box.start(Project.java(Child.QUICK_START, example, "stop")).awaitSuccess();
+        box.start(Project.compiled(quick, "Gateway", "stop")).awaitSuccess();
 
         String[] summary = gateway.expect("polls allocated").split(" ");
         assertThat(Long.parseLong(summary[0])).isGreaterThan(40_000);

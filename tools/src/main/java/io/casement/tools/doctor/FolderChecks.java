@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,22 +32,26 @@ final class FolderChecks {
 
     static List<Finding> run(Settings settings, HostChecks host) {
         Path folder = settings.directory().toAbsolutePath();
-        List<Finding> findings = new ArrayList<>();
+        Path existing = nearestExisting(folder);
+        List<Finding> findings = new ArrayList<>(new PermissionChecks(settings.groupAccess()).run(folder, existing));
         boolean readsItself = true;
-        Domain domain = new Domain(folder, "doctor-" + UUID.randomUUID(), settings.groupAccess());
+        // In a folder that is there already: one that the trial made would belong to whoever ran it.
+        Domain domain = new Domain(existing, "doctor-" + UUID.randomUUID(), settings.groupAccess());
         try (Residence trial = Residence.take(
                 domain, "doctor", new Residence.Terms((int) settings.ringSize(), settings.queueLimit(), 0, true, 0))) {
-            findings.add(Finding.ok("permissions", folder + " is usable, and other users are kept out of its domains"));
+            findings.add(Finding.ok("endpoint", "one can be opened"));
             readsItself = !settings.crossProcessCopy() || trial.file().openMemory() != null;
         } catch (UncheckedIOException e) {
             findings.add(new Finding(
                     Finding.Grade.FAIL,
-                    "permissions",
+                    "endpoint",
                     String.valueOf(e.getMessage()),
                     "Mend that, or set CASEMENT_DIR to a folder of your own on a tmpfs"));
+        } finally {
+            domain.removeIfEmpty();
         }
         try {
-            FileStore store = Files.getFileStore(nearestExisting(folder));
+            FileStore store = Files.getFileStore(existing);
             findings.add(freeSpace(store));
             findings.add(
                     store.type().equals("tmpfs")
@@ -83,6 +88,8 @@ final class FolderChecks {
     }
 
     private static Path nearestExisting(Path folder) {
-        return Files.exists(folder) ? folder : nearestExisting(requireNonNull(folder.getParent()));
+        return Files.exists(folder, LinkOption.NOFOLLOW_LINKS)
+                ? folder
+                : nearestExisting(requireNonNull(folder.getParent()));
     }
 }

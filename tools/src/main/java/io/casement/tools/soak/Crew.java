@@ -22,6 +22,7 @@ final class Crew {
     // Small heaps, because the kernel frees a process's memory before its locks.
     private static final List<String> SHORT_LIVED = List.of("-Xmx48m", "-XX:TieredStopAtLevel=1");
     private static final List<String> LONG_LIVED = List.of("-Xms96m", "-Xmx96m", "-XX:+AlwaysPreTouch");
+    private static final int KILLED_STATUS = 128 + 9;
 
     private final Plan plan;
     private final Ledger ledger;
@@ -32,11 +33,13 @@ final class Crew {
 
     private static final class Member {
         private final Process process;
+        private final int life;
         private long steps = -1;
         private long lastMoved;
         private long resumeAt = Deadline.NEVER;
 
-        private Member(Process process) {
+        private Member(int life, Process process) {
+            this.life = life;
             this.process = process;
         }
     }
@@ -50,6 +53,7 @@ final class Crew {
     }
 
     void start(int slot) throws IOException {
+        int birth = births++;
         List<String> command = Jvm.command();
         command.addAll(slot == Plan.SURVIVOR ? LONG_LIVED : SHORT_LIVED);
         command.addAll(List.of("-ea", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:+ErrorFileToStdout"));
@@ -58,18 +62,24 @@ final class Crew {
                 System.getProperty("java.class.path"),
                 Worker.class.getName(),
                 String.valueOf(slot),
-                String.valueOf(births++)));
+                String.valueOf(birth)));
         command.addAll(plan.toArguments());
         ledger.setStage(slot, Ledger.Stage.STARTING);
         members.put(
                 slot,
-                new Member(family.start(new ProcessBuilder(command)
-                        .redirectErrorStream(true)
-                        .redirectOutput(outputOf(slot).toFile()))));
+                new Member(
+                        Ledger.lifeOf(slot, birth),
+                        family.start(new ProcessBuilder(command)
+                                .redirectErrorStream(true)
+                                .redirectOutput(outputOf(slot).toFile()))));
     }
 
     long pidOf(int slot) {
         return member(slot).process.pid();
+    }
+
+    int lifeOf(int slot) {
+        return member(slot).life;
     }
 
     void kill(int slot) throws IOException {
@@ -77,8 +87,9 @@ final class Crew {
         process.toHandle().destroyForcibly();
         process.onExit().join();
         process.getOutputStream().close();
-        // It may have found a fault just before.
-        if (Files.readString(outputOf(slot), ISO_8859_1).contains(Worker.FAULT)) {
+        // It may have crashed, or found a fault, just before.
+        if (process.exitValue() != KILLED_STATUS
+                || Files.readString(outputOf(slot), ISO_8859_1).contains(Worker.FAULT)) {
             throw faultOf(slot);
         }
         members.remove(slot);

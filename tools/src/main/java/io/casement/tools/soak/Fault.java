@@ -8,6 +8,8 @@ final class Fault extends RuntimeException {
 
     enum Kind {
         LOSS,
+        /** The loss of all that one life sent to a reader. */
+        LOST_STREAM,
         DUPLICATION,
         DISORDER,
         TORN_DATA,

@@ -28,8 +28,8 @@ final class Feeds {
     Feeds(Self self, Endpoint endpoint) {
         this.self = self;
         this.endpoint = endpoint;
-        self.ledger.setCompleted(self.life, Ledger.TOPIC, 0);
         publisher = Publisher.open(endpoint, endpoint.name(), LOG_BYTES);
+        self.ledger.beginTopic(self.life, publisher.position().incarnation());
     }
 
     void step() {
@@ -58,11 +58,12 @@ final class Feeds {
         Position from = List.of(Position.OLDEST, Position.LATEST, Position.NEXT).get(self.random.nextInt(3));
         Subscriber subscriber = Subscriber.tryOpen(endpoint, Plan.nameOf(slot), from, delivery);
         if (subscriber != null) {
-            readers.put(slot, new Reader(subscriber, delivery));
+            readers.put(slot, new Reader(new Ledger.Channel(slot, self.slot, true), subscriber, delivery));
         }
     }
 
     private final class Reader implements TopicHandler {
+        private final Ledger.Channel channel;
         private final Subscriber subscriber;
         private final Delivery delivery;
 
@@ -75,7 +76,8 @@ final class Feeds {
         /** Whether a gap has run past the end of the current publisher's messages. */
         private boolean overrun;
 
-        Reader(Subscriber subscriber, Delivery delivery) {
+        Reader(Ledger.Channel channel, Subscriber subscriber, Delivery delivery) {
+            this.channel = channel;
             this.subscriber = subscriber;
             this.delivery = delivery;
             start = subscriber.position().sequence();
@@ -91,7 +93,7 @@ final class Feeds {
         @Override
         public void onPublisherJoined(long incarnation) {
             require(current == null, "a publisher joined before the last was lost");
-            current = new Sequence(self, "the topic " + subscriber.topic(), Ledger.TOPIC, start);
+            current = new Sequence(self, channel, incarnation, start);
             start = 0;
             overrun = false;
         }

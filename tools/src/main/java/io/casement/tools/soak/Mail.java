@@ -8,10 +8,12 @@ import io.casement.Peer;
 import io.casement.PeerLostException;
 import io.casement.Reservation;
 import io.casement.SharedBuffer;
+import io.casement.engine.Engine;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -28,6 +30,7 @@ final class Mail implements MessageHandler {
     private final Map<Integer, Correspondent> bySlot = new TreeMap<>();
     private final List<Sender> ended = new ArrayList<>();
     private final List<Kept> kept = new ArrayList<>();
+    private final BitSet livesEnded = new BitSet(Ledger.LIVES);
     private final MemorySegment into = Arena.global().allocate(Self.MAX_BYTES);
 
     private record Correspondent(Peer peer, Sender out, Sequence in) {}
@@ -66,6 +69,16 @@ final class Mail implements MessageHandler {
         release(0);
     }
 
+    /** For when every other worker is dead. A sender that was never said to have joined has no stream to check. */
+    void requireNoneUnheardOf() {
+        for (int life = 0; life < Ledger.LIVES; life++) {
+            long sent = self.sentBy(life, self.slot);
+            if (sent > 0 && !livesEnded.get(life)) {
+                throw new Fault(Fault.Kind.LOST_STREAM, "a worker that never joined had sent " + sent + " messages");
+            }
+        }
+    }
+
     @Override
     public void onPeerJoined(Peer peer) {
         int slot = Plan.slotOf(peer);
@@ -80,7 +93,11 @@ final class Mail implements MessageHandler {
                 new Correspondent(
                         peer,
                         new Sender(self, endpoint, peer),
-                        new Sequence(self, "the messages from " + peer.name(), self.slot, 0)));
+                        new Sequence(
+                                self,
+                                new Ledger.Channel(slot, self.slot, false),
+                                Engine.linkOf(peer).peerIncarnation(),
+                                0)));
         onJoined.accept(peer);
     }
 
@@ -103,6 +120,10 @@ final class Mail implements MessageHandler {
         if (Plan.slotOf(peer) >= 0) {
             Correspondent gone = correspondent(peer);
             gone.in.end();
+            int life = self.ledger.lifeOf(Engine.linkOf(peer).peerIncarnation());
+            if (life >= 0) {
+                livesEnded.set(life);
+            }
             gone.out.stopRecording();
             ended.add(gone.out);
             bySlot.remove(Plan.slotOf(peer));

@@ -2,6 +2,8 @@ package io.casement.tools.soak;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import io.casement.Endpoint;
+import io.casement.engine.Engine;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -22,16 +24,29 @@ final class Self {
 
     private final byte[] heapNoise = new byte[MAX_BYTES];
     private final MemorySegment noise;
+    private final int birth;
+    private long incarnation;
     private long steps;
 
     Self(Plan plan, int slot, int birth) throws IOException {
         this.plan = plan;
         this.slot = slot;
+        this.birth = birth;
         ledger = new Ledger(Path.of(plan.ledger()));
-        life = slot == Plan.SURVIVOR ? 0 : 1 + birth % (Ledger.LIVES - 1);
+        life = Ledger.lifeOf(slot, birth);
         random = new SplittableRandom(31 * plan.seed() + birth);
         random.nextBytes(heapNoise);
         noise = Arena.global().allocateFrom(JAVA_BYTE, heapNoise);
+    }
+
+    void onOpened(Endpoint endpoint) {
+        incarnation = Engine.of(endpoint).residence().file().incarnation();
+        ledger.beginLife(life, incarnation);
+    }
+
+    /** How many sends a life that has ended saw complete, of those that were for this one to read. */
+    long sentBy(int sender, int stream) {
+        return ledger.completed(sender, stream, incarnation);
     }
 
     boolean oneIn(int chances) {
@@ -57,6 +72,11 @@ final class Self {
 
     /** Whether this is the worker to make this mistake, and has done enough first. */
     boolean plants(Fault.Kind kind) {
-        return plan.plant() == kind && slot == Plan.SURVIVOR && steps > STEPS_BEFORE_PLANT;
+        return plan.plant() == kind
+                && switch (kind) {
+                    // These are made where a kill could hide them: in a mortal, once the first crew has gone.
+                    case HANG, LOST_STREAM -> slot == Plan.SURVIVOR + 1 && birth >= plan.workers();
+                    default -> slot == Plan.SURVIVOR && steps > STEPS_BEFORE_PLANT;
+                };
     }
 }

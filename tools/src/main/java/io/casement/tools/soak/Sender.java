@@ -10,6 +10,7 @@ import io.casement.Peer;
 import io.casement.PeerLostException;
 import io.casement.SendStatus;
 import io.casement.SharedBuffer;
+import io.casement.engine.Engine;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import org.agrona.CloseHelper;
@@ -32,13 +33,14 @@ final class Sender {
         this.self = self;
         this.endpoint = endpoint;
         this.peer = peer;
-        self.ledger.setCompleted(self.life, Plan.slotOf(peer), 0);
+        self.ledger.beginStream(
+                self.life, Plan.slotOf(peer), Engine.linkOf(peer).peerIncarnation());
     }
 
     void step() {
         try {
             for (int burst = self.random.nextInt(8); burst >= 0 && isIdle(); burst--) {
-                if (send()) {
+                if (self.plants(Fault.Kind.LOST_STREAM) || send()) {
                     onCompleted();
                 }
             }

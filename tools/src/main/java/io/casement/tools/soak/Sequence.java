@@ -12,17 +12,18 @@ final class Sequence {
     private static final int NUMBER_MASK = (1 << NUMBER_BITS) - 1;
 
     private final Self self;
-    private final String title;
-    private final int stream;
+    private final Ledger.Channel channel;
+    private final long incarnation;
     private int life = -1;
     private long next;
     private boolean skipped;
     private long lastHeard = System.nanoTime();
 
-    Sequence(Self self, String title, int stream, long first) {
+    /** {@code incarnation} is the sender's. */
+    Sequence(Self self, Ledger.Channel channel, long incarnation, long first) {
         this.self = self;
-        this.title = title;
-        this.stream = stream;
+        this.channel = channel;
+        this.incarnation = incarnation;
         next = first;
     }
 
@@ -32,7 +33,7 @@ final class Sequence {
 
     void requireWhole(long tag, MemorySegment payload) {
         if (checksum(payload) != Integer.toUnsignedLong((int) tag)) {
-            throw new Fault(Fault.Kind.TORN_DATA, payload.byteSize() + " bytes of " + title + " fail their checksum");
+            throw new Fault(Fault.Kind.TORN_DATA, payload.byteSize() + " bytes of " + channel + " fail their checksum");
         }
     }
 
@@ -42,19 +43,20 @@ final class Sequence {
         int sender = (int) (tag >>> (Integer.SIZE + NUMBER_BITS));
         if (skipped) {
             throw ahead == 0
-                    ? new Fault(Fault.Kind.DISORDER, "number " + next + " of " + title + " came after a later one")
+                    ? new Fault(Fault.Kind.DISORDER, "number " + next + " of " + channel + " came after a later one")
                     : loss();
         }
         if (ahead < 0) {
-            throw new Fault(Fault.Kind.DUPLICATION, "number " + (next + ahead) + " of " + title + " came again");
+            throw new Fault(Fault.Kind.DUPLICATION, "number " + (next + ahead) + " of " + channel + " came again");
         }
         if (life >= 0 && sender != life) {
-            throw new Fault(Fault.Kind.DISORDER, "a message of another life came among " + title);
+            throw new Fault(Fault.Kind.DISORDER, "a message of another life came among " + channel);
         }
         // Whether a skip was loss or disorder shows with the message after it.
         skipped = ahead > 0;
         next += skipped ? 0 : 1;
         life = sender;
+        self.ledger.setProgress(channel, life, next);
         lastHeard = System.nanoTime();
     }
 
@@ -69,23 +71,29 @@ final class Sequence {
 
     /** The sender has gone. Everything that it saw complete must be here, and at most one more. */
     void end() {
-        long completed = life < 0 ? next : self.ledger.completed(life, stream);
+        int sender = self.ledger.lifeOf(incarnation);
+        if (life >= 0 && life != sender) {
+            throw new Fault(Fault.Kind.DISORDER, "another life sent " + channel);
+        }
+        long completed = sender < 0 ? 0 : self.sentBy(sender, channel.stream());
         if (skipped || next < completed) {
-            throw loss();
+            throw skipped || life >= 0
+                    ? loss()
+                    : new Fault(Fault.Kind.LOST_STREAM, "none of " + (completed - next) + " of " + channel + " came");
         }
         if (next > completed + 1) {
-            throw new Fault(Fault.Kind.DUPLICATION, next + " of " + title + " came, and " + completed + " were sent");
+            throw new Fault(Fault.Kind.DUPLICATION, next + " of " + channel + " came, and " + completed + " were sent");
         }
     }
 
     void requireMoving() {
         if (System.nanoTime() - lastHeard > self.plan.patienceNanos()) {
-            throw new Fault(Fault.Kind.HANG, "neither number " + next + " of " + title + " nor its end has come");
+            throw new Fault(Fault.Kind.HANG, "neither number " + next + " of " + channel + " nor its end has come");
         }
     }
 
     private Fault loss() {
-        return new Fault(Fault.Kind.LOSS, "number " + next + " of " + title + " never came");
+        return new Fault(Fault.Kind.LOSS, "number " + next + " of " + channel + " never came");
     }
 
     private static long checksum(MemorySegment payload) {

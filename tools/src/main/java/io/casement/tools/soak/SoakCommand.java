@@ -46,6 +46,7 @@ public final class SoakCommand implements Callable<Integer> {
     @Option(
             names = "--plant",
             paramLabel = "FAULT",
+            hidden = true,
             description = "Make a mistake on purpose, to see it caught: one of ${COMPLETION-CANDIDATES}.")
     private Fault.@Nullable Kind plant;
 

@@ -8,6 +8,8 @@ import io.casement.tools.Terminal;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -16,12 +18,15 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.agrona.CloseHelper;
 
 /** One run: it picks whom to kill or stop and when, and measures the survivor before and after. */
 final class Supervisor {
     private static final long MILLIS = 1_000_000;
+    private static final int KILLS_PER_ROLL_CALL = 5;
 
     private final Plan plan;
     private final Ledger ledger;
@@ -66,6 +71,7 @@ final class Supervisor {
             crew.dismiss();
             CloseHelper.closeAll(watchers.values());
         }
+        checkWatchers();
         if (!domain.list().isEmpty()) {
             throw new Fault(Fault.Kind.LEAKED_FILE, "with every endpoint closed, the domain has " + domain.list());
         }
@@ -93,9 +99,45 @@ final class Supervisor {
             crew.stopFor(slot, random.nextLong(300 * MILLIS));
             stops++;
         } else {
+            if (kills % KILLS_PER_ROLL_CALL == KILLS_PER_ROLL_CALL - 1) {
+                callTheRoll();
+            }
             kill(slot);
             crew.start(slot);
         }
+    }
+
+    /** A kill would erase a hang, so this holds them off until every worker and every stream is seen to move. */
+    private void callTheRoll() throws IOException {
+        Map<String, LongSupplier> gauges = new LinkedHashMap<>();
+        for (int slot = 0; slot < plan.workers(); slot++) {
+            int reader = slot;
+            gauges.put(Plan.nameOf(reader) + " to take a step", () -> ledger.figure(reader, Ledger.Figure.STEPS));
+            for (Ledger.Channel channel : channelsTo(reader)) {
+                gauges.put(
+                        Plan.nameOf(reader) + " to read more of " + channel,
+                        () -> ledger.progress(channel, crew.lifeOf(channel.sender())));
+            }
+        }
+        Map<String, Long> before = new HashMap<>();
+        gauges.forEach((what, gauge) -> before.put(what, gauge.getAsLong()));
+        for (Map.Entry<String, LongSupplier> gauge : gauges.entrySet()) {
+            long old = requireNonNull(before.get(gauge.getKey()));
+            await(gauge.getKey(), () -> gauge.getValue().getAsLong() != old);
+        }
+    }
+
+    private List<Ledger.Channel> channelsTo(int reader) {
+        return IntStream.range(0, plan.workers())
+                .filter(sender -> sender != reader)
+                .boxed()
+                .flatMap(sender ->
+                        Stream.of(new Ledger.Channel(sender, reader, false), new Ledger.Channel(sender, reader, true)))
+                .toList();
+    }
+
+    private void checkWatchers() {
+        watchers.values().forEach(watcher -> watcher.requireNoFault(plan.patienceNanos()));
     }
 
     private void kill(int slot) throws IOException {
@@ -117,6 +159,7 @@ final class Supervisor {
     }
 
     private void measureSurvivor() throws IOException {
+        callTheRoll();
         for (int slot : mortals()) {
             kill(slot);
         }
@@ -139,7 +182,7 @@ final class Supervisor {
         long deadline = Deadline.afterNanos(2 * plan.patienceNanos());
         while (!condition.getAsBoolean()) {
             crew.tend();
-            watchers.values().forEach(watcher -> watcher.requireNoHang(plan.patienceNanos()));
+            checkWatchers();
             if (Deadline.hasPassed(deadline)) {
                 throw new Fault(Fault.Kind.HANG, "waited in vain for " + what);
             }

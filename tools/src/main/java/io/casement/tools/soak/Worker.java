@@ -58,6 +58,7 @@ public final class Worker {
         self.ledger.setStage(self.slot, Ledger.Stage.OPENING);
         // Not closed on a fault, so that the others do not report what follows from that first.
         Endpoint endpoint = Endpoint.open(self.plan.domain(), Plan.nameOf(self.slot), settings);
+        self.onOpened(endpoint);
         new Worker(self, endpoint).run();
         endpoint.close();
     }
@@ -71,12 +72,15 @@ public final class Worker {
             if (self.plants(Fault.Kind.CRASH)) {
                 endpoint.close();
             }
+            while (self.plants(Fault.Kind.HANG)) {
+                LockSupport.park();
+            }
             mail.step();
             feeds.step();
             boards.step();
             if (self.oneIn(STEPS_PER_NAP)) {
                 // The workers outnumber the CPUs, and a new one must be able to start.
-                LockSupport.parkNanos(self.plants(Fault.Kind.HANG) ? Long.MAX_VALUE : self.random.nextInt(4_000_000));
+                LockSupport.parkNanos(self.random.nextInt(4_000_000));
             }
         }
     }
@@ -91,6 +95,7 @@ public final class Worker {
             mail.settle();
             System.gc();
         }
+        mail.requireNoneUnheardOf();
         Runtime runtime = Runtime.getRuntime();
         self.ledger.setFigure(self.slot, Ledger.Figure.LIVE_HEAP_BYTES, runtime.totalMemory() - runtime.freeMemory());
         self.ledger.setStage(self.slot, Ledger.Stage.SETTLED);

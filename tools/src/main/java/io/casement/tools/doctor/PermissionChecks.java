@@ -1,0 +1,97 @@
+package io.casement.tools.doctor;
+
+import static java.util.Objects.requireNonNull;
+
+import io.casement.shm.domain.Domain;
+import io.casement.shm.os.Platform;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** Who owns the domains' folders and who can write to them, judged as an endpoint would. It changes nothing. */
+final class PermissionChecks {
+    private static final String SUBJECT = "permissions";
+    private static final String ELSEWHERE = "set CASEMENT_DIR to a folder of your own on a tmpfs";
+    private static final int STICKY = 01000;
+    private static final int GROUP_WRITE = 0020;
+    private static final int OTHERS_WRITE = 0002;
+
+    private final boolean groupAccess;
+    private final List<Finding> findings = new ArrayList<>();
+
+    PermissionChecks(boolean groupAccess) {
+        this.groupAccess = groupAccess;
+    }
+
+    /** {@code existing} is the root, or else the nearest folder above it that is there. */
+    List<Finding> run(Path root, Path existing) {
+        try {
+            if (!isUsable(existing)) {
+                add(
+                        Finding.Grade.FAIL,
+                        existing + " is not a folder that you can write to",
+                        "Mend that, or " + ELSEWHERE);
+            } else if (existing.equals(root)) {
+                checkRoot(root);
+                for (Domain domain : Domain.under(root, groupAccess)) {
+                    // Another user's domain stops only a program that wants its name.
+                    checkPrivate(root.resolve(domain.name()), Finding.Grade.WARN);
+                }
+            }
+        } catch (IOException | UncheckedIOException e) {
+            add(Finding.Grade.FAIL, "cannot be found out: " + e.getMessage(), "Mend that, or " + ELSEWHERE);
+        }
+        return findings.isEmpty()
+                ? List.of(Finding.ok(SUBJECT, root + " is usable, and other users are kept out of its domains"))
+                : findings;
+    }
+
+    private void checkRoot(Path root) throws IOException {
+        if (root.equals(Domain.defaultRoot())) {
+            checkPrivate(root, Finding.Grade.FAIL);
+        } else if (((int) Files.getAttribute(root, "unix:mode") & (STICKY | OTHERS_WRITE)) == OTHERS_WRITE) {
+            add(Finding.Grade.WARN, "any user can replace the domains in " + root, "Run chmod o-w or chmod +t on it");
+        }
+    }
+
+    private void checkPrivate(Path folder, Finding.Grade ifAnothers) throws IOException {
+        Map<String, Object> status;
+        try {
+            status = Files.readAttributes(folder, "unix:isDirectory,uid,mode", LinkOption.NOFOLLOW_LINKS);
+        } catch (NoSuchFileException lastEndpointLeft) {
+            return;
+        }
+        int owner = (int) requireNonNull(status.get("uid"));
+        int mode = (int) requireNonNull(status.get("mode"));
+        boolean mine = owner == Platform.userId();
+        if (!Boolean.TRUE.equals(status.get("isDirectory"))) {
+            add(Finding.Grade.FAIL, folder + " is a symbolic link", "Remove it, or " + ELSEWHERE);
+        } else if (!mine && !groupAccess) {
+            add(
+                    ifAnothers,
+                    folder + " belongs to user " + Integer.toUnsignedString(owner),
+                    "Have its owner remove it, share it with casement.group.access, or " + ELSEWHERE);
+        } else if ((mode & (groupAccess ? OTHERS_WRITE : OTHERS_WRITE | GROUP_WRITE)) != 0) {
+            add(Finding.Grade.FAIL, "other users can write to " + folder, "Change that with chmod, or remove it");
+        } else if (!isUsable(folder) && Files.exists(folder)) {
+            add(
+                    mine ? Finding.Grade.FAIL : ifAnothers,
+                    "you cannot write to " + folder,
+                    "Change its mode or its group");
+        }
+    }
+
+    private static boolean isUsable(Path folder) {
+        return Files.isDirectory(folder) && Files.isWritable(folder) && Files.isExecutable(folder);
+    }
+
+    private void add(Finding.Grade grade, String observed, String remedy) {
+        findings.add(new Finding(grade, SUBJECT, observed, remedy));
+    }
+}
