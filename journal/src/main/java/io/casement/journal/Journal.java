@@ -24,8 +24,8 @@ public final class Journal {
      * CorruptRecordException} as a {@link Replay}'s do.
      *
      * @throws io.casement.WaitTimeoutException if there is no journal in time
-     * @throws PositionNotFoundException if {@code from} is neither in the log nor within the span that has been
-     *     recorded
+     * @throws io.casement.PositionNotFoundException if {@code from} is neither in the log nor within the span that has
+     *     been recorded
      * @throws IllegalStateException if the JVM lacks Chronicle's flags
      * @throws java.io.UncheckedIOException if the journal is from a later release
      */

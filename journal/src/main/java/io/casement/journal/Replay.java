@@ -30,7 +30,7 @@ public final class Replay implements AutoCloseable {
     /**
      * Starts at a position. One whose file has been deleted gives a gap first.
      *
-     * @throws PositionNotFoundException if the journal has never had that position
+     * @throws io.casement.PositionNotFoundException if the journal has never had that position
      * @throws IllegalStateException if the JVM lacks Chronicle's flags
      * @throws java.io.UncheckedIOException if the folder is not a journal, or is from a later release
      */
