@@ -32,8 +32,13 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
-    <!-- Off: the Vector API, qualified exports to modules built later, Agrona's automatic module, and resources held only to be closed. -->
-    <lint>-Xlint:all,-incubating,-module,-requires-automatic,-requires-transitive-automatic,-processing,-try</lint>
+    <!-- Off: the Vector API, qualified exports to modules built later, Agrona's automatic module, resources held only to be closed,
+         and @Nullable in the API: if JSpecify were required transitively, users could not compile a module without its jar. -->
+    <lint>-Xlint:all,-exports,-incubating,-module,-requires-automatic,-requires-transitive-automatic,-processing,-try</lint>
+    <!-- A module that has a supported package sets these, and so gets Javadoc and the compatibility check. -->
+    <api.absent>true</api.absent>
+    <api.package>none</api.package>
+    <api.folder>none</api.folder>
   </properties>
 
   <dependencyManagement>
@@ -177,6 +182,32 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <configuration>
+            <skip>${api.absent}</skip>
+            <sourceFileIncludes>
+              <include>module-info.java</include>
+              <include>${api.folder}/*.java</include>
+            </sourceFileIncludes>
+            <doclint>all,-missing</doclint>
+            <failOnWarnings>true</failOnWarnings>
+            <detectOfflineLinks>false</detectOfflineLinks>
+            <quiet>true</quiet>
+          </configuration>
+          <executions>
+            <execution>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <groupId>com.diffplug.spotless</groupId>
           <artifactId>spotless-maven-plugin</artifactId>
           <version>3.11.0</version>
@@ -230,6 +261,32 @@
       <properties>
         <maven.test.skip>true</maven.test.skip>
       </properties>
+    </profile>
+
+    <!-- What ./build install adds to the jars. The archive is in tools/pom.xml. -->
+    <profile>
+      <id>release</id>
+      <modules>
+        <module>bom</module>
+      </modules>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <profile>
@@ -303,6 +360,96 @@
                 <goals>
                   <goal>check</goal>
                 </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <id>api-baseline</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <skip>${api.absent}</skip>
+                  <executable>${maven.multiModuleProjectDirectory}/scripts/compile-baseline</executable>
+                  <classpathScope>compile</classpathScope>
+                  <arguments>
+                    <argument>${api.folder}</argument>
+                    <argument>${project.build.directory}/baseline</argument>
+                    <classpath/>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <skip>${api.absent}</skip>
+              <oldVersion>
+                <file>
+                  <path>${project.build.directory}/baseline/api.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <ignoreMissingOldVersion>true</ignoreMissingOldVersion> <!-- compile-baseline has said why -->
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <!-- Every interface but a handler is sealed, so a new method in it breaks nobody. -->
+              <execution>
+                <id>api</id>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <parameter>
+                    <includes>
+                      <include>${api.package}</include>
+                    </includes>
+                    <includeExclusively>true</includeExclusively> <!-- no subpackages -->
+                    <overrideCompatibilityChangeParameters>
+                      <overrideCompatibilityChangeParameter>
+                        <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
+                        <binaryCompatible>true</binaryCompatible>
+                        <sourceCompatible>true</sourceCompatible>
+                        <semanticVersionLevel>MINOR</semanticVersionLevel>
+                      </overrideCompatibilityChangeParameter>
+                      <overrideCompatibilityChangeParameter>
+                        <compatibilityChange>METHOD_ABSTRACT_ADDED_IN_IMPLEMENTED_INTERFACE</compatibilityChange>
+                        <binaryCompatible>true</binaryCompatible>
+                        <sourceCompatible>true</sourceCompatible>
+                        <semanticVersionLevel>MINOR</semanticVersionLevel>
+                      </overrideCompatibilityChangeParameter>
+                    </overrideCompatibilityChangeParameters>
+                  </parameter>
+                </configuration>
+              </execution>
+              <execution>
+                <id>handlers</id>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <parameter>
+                    <includes>
+                      <include>${api.package}.*Handler</include>
+                    </includes>
+                  </parameter>
+                </configuration>
               </execution>
             </executions>
           </plugin>

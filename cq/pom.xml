@@ -11,6 +11,12 @@
   <artifactId>casement-cq</artifactId>
   <description>Endpoints: progress, matching and completion</description>
 
+  <properties>
+    <api.absent>false</api.absent>
+    <api.package>io.casement</api.package>
+    <api.folder>io/casement</api.folder>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.casement</groupId>

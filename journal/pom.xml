@@ -11,6 +11,12 @@
   <artifactId>casement-journal</artifactId>
   <description>Recording topics to Chronicle Queue, and replaying them</description>
 
+  <properties>
+    <api.absent>false</api.absent>
+    <api.package>io.casement.journal</api.package>
+    <api.folder>io/casement/journal</api.folder>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.casement</groupId>

@@ -11,6 +11,12 @@
   <artifactId>casement-window</artifactId>
   <description>One-sided operations and locks</description>
 
+  <properties>
+    <api.absent>false</api.absent>
+    <api.package>io.casement.window</api.package>
+    <api.folder>io/casement/window</api.folder>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.casement</groupId>

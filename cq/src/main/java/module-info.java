@@ -6,7 +6,7 @@ module io.casement {
     requires transitive org.agrona;
     requires io.casement.shm;
     requires static jdk.jfr;
-    requires static transitive org.jspecify;
+    requires static org.jspecify;
 
     exports io.casement;
     exports io.casement.engine to

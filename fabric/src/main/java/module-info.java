@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module io.casement.fabric {
     requires io.casement;
     requires io.casement.shm;
+    requires static org.jspecify;
 
     provides io.casement.transport.FabricModule with
             io.casement.fabric.FabricPlugin;

@@ -11,7 +11,10 @@ module io.casement.journal {
     requires chronicle.threads;
     requires chronicle.wire;
     // For Chronicle, whose automatic modules cannot say so themselves.
+    requires java.se;
+    requires jdk.unsupported;
     requires org.slf4j;
+    requires static org.jspecify;
 
     exports io.casement.journal;
 }

@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 module io.casement.window {
     requires transitive io.casement;
     requires io.casement.shm;
+    requires static org.jspecify;
 
     exports io.casement.window;
 }

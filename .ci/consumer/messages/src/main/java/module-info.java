@@ -1,0 +1,3 @@
+module messages {
+    requires io.casement.window;
+}

@@ -1,0 +1,3 @@
+module recording {
+    requires io.casement.journal;
+}
