@@ -29,9 +29,9 @@ final class Charts {
                 double nanos = measured.nanosOf(contender.name());
                 SweepCases.bytesOf(row.id()).ifPresent(bytes -> {
                     if (row.id().contains("round-trip")) {
-                        latency.add(system, bytes, nanos);
+                        latency.add(system, (double) bytes, nanos);
                     } else {
-                        bandwidth.add(system, bytes, bytes / nanos);
+                        bandwidth.add(system, (double) bytes, bytes / nanos);
                     }
                 });
                 if (row.id().startsWith("round-trip.")) {

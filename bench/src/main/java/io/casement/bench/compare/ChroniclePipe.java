@@ -1,5 +1,7 @@
 package io.casement.bench.compare;
 
+import static java.util.Objects.requireNonNull;
+
 import io.casement.journal.store.Chronicle;
 import io.casement.tools.bench.Rig;
 import java.nio.file.Path;
@@ -29,7 +31,7 @@ final class ChroniclePipe extends Pipe {
     @Override
     void send() {
         try (DocumentContext document = appender.writingDocument()) {
-            document.wire()
+            requireNonNull(document.wire())
                     .bytes()
                     .writeLong(++sent)
                     .writeSkip(bytes - 2L * Long.BYTES)
@@ -43,7 +45,7 @@ final class ChroniclePipe extends Pipe {
             if (!document.isPresent()) {
                 return 0;
             }
-            Bytes<?> payload = document.wire().bytes();
+            Bytes<?> payload = requireNonNull(document.wire()).bytes();
             check(
                     payload.readLong(payload.readPosition()),
                     payload.readLong(payload.readPosition() + bytes - Long.BYTES));

@@ -25,7 +25,7 @@ record Contender(String name, Kind kind, List<String> flags) {
             mpi(
                     "UCX",
                     "--mca pml ucx --mca osc ucx,sm --mca pml_ucx_tls any --mca pml_ucx_devices any"
-                    + " -x UCX_TLS=sm,self"),
+                            + " -x UCX_TLS=sm,self"),
             mpi("ob1", "--mca pml ob1 --mca osc sm"));
     static final Contender CHRONICLE =
             new Contender("Chronicle Queue", Kind.CHRONICLE, List.of("-Djvm.resource.tracing=false"));

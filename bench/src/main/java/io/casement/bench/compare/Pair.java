@@ -176,7 +176,10 @@ final class Pair implements AutoCloseable {
     }
 
     private IOException failure(@Nullable IOException cause) throws IOException {
-        return new IOException(contender.name() + " failed" + (cause == null ? "" : " with " + cause) + ":\n" + Files.readString(output(), ISO_8859_1), cause);
+        return new IOException(
+                contender.name() + " failed" + (cause == null ? "" : " with " + cause) + ":\n"
+                        + Files.readString(output(), ISO_8859_1),
+                cause);
     }
 
     private Path output() {

@@ -22,6 +22,10 @@ final class Variety implements Case.Trial {
     private final List<MemorySegment> segments;
     private final List<MessageHandler> handlers =
             List.of(Message::buffer, Message::segment, message -> message.keep().close());
+
+    @SuppressWarnings("MustBeClosedChecker") // By close.
+    private final Arena confined = Arena.ofConfined();
+
     private long turn;
 
     Variety(Rig rig) {
@@ -33,7 +37,7 @@ final class Variety implements Case.Trial {
                 MemorySegment.ofArray(new long[4]),
                 MemorySegment.ofArray(new int[25]),
                 Arena.global().allocate(24),
-                Arena.ofConfined().allocate(4),
+                confined.allocate(4),
                 shared.segment());
     }
 
@@ -54,6 +58,6 @@ final class Variety implements Case.Trial {
 
     @Override
     public void close() {
-        CloseHelper.closeAll(window, shared);
+        CloseHelper.closeAll(window, shared, confined);
     }
 }

@@ -78,7 +78,10 @@ class FrameFuzz {
     void anyBytes(byte[] bytes) {
         Exchanges exchanges = new Exchanges(engine, FrameFuzz::admit);
         Keeper keeper = new Keeper(
-                new Home(self, engine.residence().file().doorbell(), engine.incidents(), () -> exchanges, new NoAlarm()), self, 1);
+                new Home(
+                        self, engine.residence().file().doorbell(), engine.incidents(), () -> exchanges, new NoAlarm()),
+                self,
+                1);
         Link link = keeper.link();
         Script pipe = new Script();
         keeper.connect(pipe);

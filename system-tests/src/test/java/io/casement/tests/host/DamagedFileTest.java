@@ -128,7 +128,7 @@ class DamagedFileTest extends OneHost {
         peer.handOver(1, gift);
         Listener.publish(publisher, 1);
         assertThatThrownBy(() -> Window.create(me, "later", 8)).hasMessageContaining("has been deleted");
-assertThatThrownBy(() -> Publisher.open(me, "t", 4096)).hasMessageContaining("has been deleted");
+        assertThatThrownBy(() -> Publisher.open(me, "t", 4096)).hasMessageContaining("has been deleted");
         other.proceed();
         other.expect("done");
 

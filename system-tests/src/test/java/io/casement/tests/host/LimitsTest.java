@@ -1,8 +1,6 @@
 package io.casement.tests.host;
 
-import io.casement.tests.support.Child;
 import static io.casement.tests.support.Payloads.number;
-
 import static io.casement.tests.support.Sandbox.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.casement.Endpoint;
 import io.casement.Publisher;
 import io.casement.tests.support.Carrier;
+import io.casement.tests.support.Child;
 import io.casement.tests.support.Counters;
 import io.casement.tests.support.Eventually;
 import io.casement.tests.support.OneHost;
@@ -48,20 +47,22 @@ class LimitsTest extends OneHost {
     }
 
     @Test
-void aDeadPeerMakesRoomForItsSuccessorThoughTheServerIsNotPolling() throws Exception {
-    Endpoint server = box.open("server", settings -> settings.withPeerLimit(1));
-    Child first = box.spawn("client", me -> {
-        me.connect("server", PATIENCE).send(1, number(1));
-        Child.pauseAt("sent");
-    });
-    first.expect("sent");
-    first.kill();
-    
-    box.open("client").connect("server", PATIENCE).send(2, number(2));
-    assertThat(new Witness().pollUntil(server, 5)).containsExactly("+client", "client:1", "-client", "+client", "client:2");
-}
+    void aDeadPeerMakesRoomForItsSuccessorThoughTheServerIsNotPolling() throws Exception {
+        Endpoint server = box.open("server", settings -> settings.withPeerLimit(1));
+        Child first = box.spawn("client", me -> {
+            me.connect("server", PATIENCE).send(1, number(1));
+            Child.pauseAt("sent");
+        });
+        first.expect("sent");
+        first.kill();
 
-@Test void oneWindowTooManyIsRefusedUntilOneCloses() {
+        box.open("client").connect("server", PATIENCE).send(2, number(2));
+        assertThat(new Witness().pollUntil(server, 5))
+                .containsExactly("+client", "client:1", "-client", "+client", "client:2");
+    }
+
+    @Test
+    void oneWindowTooManyIsRefusedUntilOneCloses() {
         Endpoint me = box.open("me");
         List<Window> windows = IntStream.range(0, 4096)
                 .mapToObj(i -> Window.create(me, "w" + i, 0))

@@ -15,7 +15,7 @@ public final class Floor implements Case.Trial {
     /** The cost depends on the address, so the lines move about. */
     private static final int PLACES = 16;
 
-private static final int WARM_UP_RUNS = 8000;
+    private static final int WARM_UP_RUNS = 8000;
 
     private static final long STRIDE = 4096 + 256;
     private static final int ROUNDS_PER_PLACE = 128;
@@ -49,14 +49,14 @@ private static final int WARM_UP_RUNS = 8000;
     }
 
     /** Many short runs, so that the loop is compiled as a whole method. Both processes call it. */
-public void warmUp() {
-    for (int i = 0; i < (rig.isPinned ? WARM_UP_RUNS : 0); i++) {
-        rig.beginLaps();
-        run(PLACES);
+    public void warmUp() {
+        for (int i = 0; i < (rig.isPinned ? WARM_UP_RUNS : 0); i++) {
+            rig.beginLaps();
+            run(PLACES);
+        }
     }
-}
 
-/** The mean time of a round trip just now. Both processes call it. */
+    /** The mean time of a round trip just now. Both processes call it. */
     public double measure() {
         long rounds = rig.isPinned ? PLACES * ROUNDS_PER_PLACE : PLACES;
         rig.beginLaps();

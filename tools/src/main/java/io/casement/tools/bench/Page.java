@@ -18,10 +18,10 @@ final class Page {
                 Plots.addPercentiles(
                         byPercentile, result.id(), index -> laps.curve().get(index));
             } else if (laps != null) {
-                latency.add("p50", bytes, (double) laps.p50());
-                latency.add("p99", bytes, (double) laps.p99());
+                latency.add("p50", (double) bytes, (double) laps.p50());
+                latency.add("p99", (double) bytes, (double) laps.p99());
             } else {
-                bandwidth.add("stream", bytes, bytes / result.nanos());
+                bandwidth.add("stream", (double) bytes, bytes / result.nanos());
             }
         }
         String plots = Stream.of(byPercentile, latency, bandwidth)

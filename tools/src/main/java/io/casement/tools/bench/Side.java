@@ -53,7 +53,7 @@ public final class Side {
         this.rig = rig;
         floor = new Floor(rig, "yardstick");
         floor.warmUp();
-batchLaps = rig.laps.copy();
+        batchLaps = rig.laps.copy();
     }
 
     /** Arguments: the domain, 0 for the driver or 1, a CPU or -1, and the ids of the cases. */
