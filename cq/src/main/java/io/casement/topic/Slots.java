@@ -96,11 +96,7 @@ public final class Slots {
     }
 
     static String nameOf(Mapping memory, int slot) {
-        try {
-            return Names.read(memory, field(slot, NAME));
-        } catch (CorruptFileException beingRewritten) {
-            return "the endpoint in slot " + slot;
-        }
+        return Names.readOrElse(memory, field(slot, NAME), "the endpoint in slot " + slot);
     }
 
     /** The offset of a field of this holder's slot. */

@@ -1,5 +1,7 @@
 package io.casement.topic;
 
+import io.casement.shm.domain.Hold;
+import io.casement.shm.domain.NameWait;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.shm.domain.Domain;
@@ -22,39 +24,34 @@ import org.jspecify.annotations.Nullable;
 
 /** One hold on a topic's file: its mapping and its slot. Any thread may close it. */
 final class TopicFile implements AutoCloseable {
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
-    private static final long RETRY_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
-
     final String topic;
-    final Mapping memory;
-    final long capacity;
-    final int slot;
+final Mapping memory;
+final long capacity;
+final int slot;
 
-    private final OpenFile holder;
-    private final OpenFile probe;
+private final Hold hold;
 
-    private TopicFile(String topic, Mapping memory, long capacity, int slot, OpenFile holder, OpenFile probe) {
-        this.topic = topic;
-        this.memory = memory;
-        this.capacity = capacity;
-        this.slot = slot;
-        this.holder = holder;
-        this.probe = probe;
-    }
+private TopicFile(String topic, Hold hold, long capacity, int slot) {
+this.topic = topic;
+this.hold = hold;
+this.capacity = capacity;
+this.slot = slot;
+memory = hold.memory();
+}
 
     /**
      * Makes the file with {@code incarnation}'s first mark in it, or takes over the one that subscribers still hold.
      */
     static TopicFile forPublisher(Residence self, String topic, long capacity, long incarnation) {
         Path path = pathOf(self.domain(), topic);
-        long deadline = Deadline.afterNanos(PATIENCE_NANOS);
+        NameWait wait = new NameWait(path);
         while (true) {
             HeldFiles.removeIfUnheld(path);
             TopicFile file = Files.exists(path) ? join(topic, path, true) : create(self, topic, capacity, incarnation);
             if (file != null) {
                 return file;
             }
-            pause(path, deadline);
+            wait.pause();
         }
     }
 
@@ -75,87 +72,59 @@ final class TopicFile implements AutoCloseable {
 
     /** Another mapping of all but the log. */
     Mapping mapHeader() {
-        return Mapping.ofFile(probe, memory.name(), LogLayout.fileLength(0), false);
+        return hold.mapAgain(LogLayout.fileLength(0));
     }
 
     /** Asks the kernel whether a slot has a live holder. */
     boolean isHeld(int otherSlot) {
-        return HeldFiles.isHeldBy(probe, otherSlot);
+        return hold.isHeld(otherSlot);
     }
 
     @Override
     public void close() {
-        // The memory goes first, so that nothing from this holder lands after others have seen it leave.
-        CloseHelper.closeAll(memory, holder, probe, () -> HeldFiles.removeIfUnheld(probe.path()));
+        hold.close();
     }
 
     private static @Nullable TopicFile create(Residence self, String topic, long capacity, long incarnation) {
         long length = LogLayout.fileLength(capacity);
-        String fileName = topic + Sweeper.TOPIC_SUFFIX;
+        String fileName = FileNames.topic(topic);
         try (Draft draft =
                 new Draft(self.domain(), self.file().incarnation(), fileName, LogLayout.FORMAT, length, length)) {
             Mapping memory = draft.memory();
             memory.putLong(LogLayout.CAPACITY, capacity);
             memory.putLong(LogLayout.PUBLISHER, incarnation);
             new LogWriter(memory, capacity, 0, 0).tryMark(incarnation, 0, 0);
-            if (!draft.publish()) {
-                return null;
-            }
-            OpenFile probe = requireNonNull(OpenFile.open(self.domain().resolve(fileName)));
-            return new TopicFile(topic, memory, capacity, LogLayout.PUBLISHER_SLOT, draft.takeHolder(), probe);
-        }
-    }
+            return draft.publish() ? new TopicFile(topic, Hold.of(draft), capacity, LogLayout.PUBLISHER_SLOT) : null;
+}
+}
 
-    private static @Nullable TopicFile join(String topic, Path path, boolean asPublisher) {
-        OpenFile probe = OpenFile.open(path);
-        OpenFile holder = null;
-        Mapping memory = null;
-        TopicFile file = null;
-        try {
-            holder = OpenFile.open(path);
-            if (probe == null || holder == null || !holder.isSameFile(probe)) {
-                return null;
-            }
-            memory = LogLayout.FORMAT.map(probe, true);
-            long capacity = capacityOf(memory);
-            int slot = asPublisher ? takePublishersSlot(topic, holder, memory) : takeSlot(topic, holder);
-            file = HeldFiles.keepsItsName(probe) ? new TopicFile(topic, memory, capacity, slot, holder, probe) : null;
-            return file;
-        } finally {
-            if (file == null) {
-                CloseHelper.closeAll(memory, holder, probe);
-            }
-        }
-    }
+private static @Nullable TopicFile join(String topic, Path path, boolean asPublisher) {
+return Hold.join(path, LogLayout.FORMAT, true, hold -> {
+long capacity = capacityOf(hold.memory());
+int slot = asPublisher ? takePublishersSlot(topic, hold) : takeSubscribersSlot(topic, hold);
+return hold.keepsItsName() ? new TopicFile(topic, hold, capacity, slot) : null;
+});
+}
 
-    private static int takePublishersSlot(String topic, OpenFile holder, Mapping memory) {
-        if (!HeldFiles.tryHold(holder, LogLayout.PUBLISHER_SLOT)) {
+private static int takePublishersSlot(String topic, Hold hold) {
+if (!hold.tryTake(LogLayout.PUBLISHER_SLOT)) {
             throw new IllegalStateException("The topic " + topic + " is taken: it is published by "
-                    + Slots.nameOf(memory, LogLayout.PUBLISHER_SLOT)
+                    + Slots.nameOf(hold.memory(), LogLayout.PUBLISHER_SLOT)
                     + ". Close that publisher, or choose another name");
         }
         return LogLayout.PUBLISHER_SLOT;
     }
 
-    private static int takeSlot(String topic, OpenFile holder) {
-        for (int slot = LogLayout.PUBLISHER_SLOT + 1; slot < LogLayout.SLOTS; slot++) {
-            if (HeldFiles.tryHold(holder, slot)) {
-                return slot;
-            }
-        }
-        throw new IllegalStateException("Cannot subscribe to " + topic + ": it has " + (LogLayout.SLOTS - 1)
-                + " subscribers, which is the limit. Close those that are not needed");
-    }
+    private static int takeSubscribersSlot(String topic, Hold hold) {
+int slot = hold.takeFreeSlot(LogLayout.SLOTS);
+if (slot == Hold.NO_SLOT) {
+throw new IllegalStateException("Cannot subscribe to " + topic + ": it has " + (LogLayout.SLOTS - 1)
++ " subscribers, which is the limit. Close those that are not needed");
+}
+return slot;
+}
 
-    private static Path pathOf(Domain domain, String topic) {
-        return domain.resolve(topic + Sweeper.TOPIC_SUFFIX);
-    }
-
-    private static void pause(Path path, long deadline) {
-        if (Deadline.hasPassed(deadline)) {
-            throw new IllegalStateException("Cannot take over " + path
-                    + ": a process that began to remove it has stopped. Resume or end that process");
-        }
-        LockSupport.parkNanos(RETRY_NANOS);
-    }
+static Path pathOf(Domain domain, String topic) {
+return domain.resolve(FileNames.topic(topic));
+}
 }

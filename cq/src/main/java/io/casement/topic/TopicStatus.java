@@ -24,7 +24,7 @@ public record TopicStatus(
 
     /** Only reads. Gives null if there is no such file. */
     public static @Nullable TopicStatus read(Domain domain, String topic) {
-        try (OpenFile file = OpenFile.open(domain.resolve(topic + Sweeper.TOPIC_SUFFIX));
+        try (OpenFile file = OpenFile.open(TopicFile.pathOf(domain, topic));
                 Mapping memory = file == null ? null : LogLayout.FORMAT.map(file, false)) {
             return file == null || memory == null ? null : read(topic, file, memory);
         }

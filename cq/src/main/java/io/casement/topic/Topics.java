@@ -91,7 +91,7 @@ public final class Topics implements AutoCloseable {
     }
 
     public boolean exists(String topic) {
-        return Files.exists(engine.residence().domain().resolve(topic + Sweeper.TOPIC_SUFFIX));
+        return Files.exists(TopicFile.pathOf(engine.residence().domain(), topic));
     }
 
     /** Has {@link Endpoint#awaitInput} look at a subscriber, and the endpoint close it. */

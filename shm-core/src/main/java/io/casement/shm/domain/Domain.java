@@ -1,5 +1,6 @@
 package io.casement.shm.domain;
 
+import io.casement.shm.os.Diagnostics;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.shm.os.OpenFile;
@@ -21,9 +22,6 @@ import java.util.stream.Stream;
 /** The folder that a domain's processes share. Immutable. */
 public final class Domain {
     private static final int SETGID = 02000;
-    private static final int OTHERS_WRITE = 0002;
-    private static final int GROUP_WRITE = 0020;
-
     private final String name;
     private final Path root;
     private final Path folder;
@@ -117,12 +115,10 @@ public final class Domain {
     }
 
     private UncheckedIOException noRoom(Path file, long length) {
-        String message = "No room for " + file + ": it needs " + length + " bytes, and "
-                + root.toFile().getUsableSpace()
-                + " are free. Enlarge the file system (in Docker, with --shm-size), or set"
-                + " CASEMENT_DIR to a folder on a"
-                + " larger tmpfs";
-        return new UncheckedIOException(message, new IOException(message));
+        long free = root.toFile().getUsableSpace();
+return Diagnostics.ioFailure("No room for " + file + ": it needs " + length + " bytes, and " + free + " are free."
++ " Enlarge the file system (in Docker, with --shm-size),"
++ " or set CASEMENT_DIR to a folder on a larger tmpfs");
     }
 
     private void create(Path directory) throws IOException {
@@ -144,19 +140,17 @@ public final class Domain {
     }
 
     private void requirePrivate(Path directory) throws IOException {
-        Map<String, Object> status =
-                Files.readAttributes(directory, "unix:isDirectory,uid,mode", LinkOption.NOFOLLOW_LINKS);
-        int mode = (int) requireNonNull(status.get("mode"));
-        if (!Boolean.TRUE.equals(status.get("isDirectory"))) {
+        FolderStatus status = FolderStatus.of(directory);
+if (!status.isDirectory()) {
             throw new FileSystemException(directory.toString(), null, "it is a symbolic link or a file, not a folder");
         }
-        if (!groupAccess && !Integer.valueOf(Platform.userId()).equals(status.get("uid"))) {
+        if (!groupAccess && !status.isMine()) {
             throw new FileSystemException(
                     directory.toString(),
                     null,
-                    "it belongs to user " + status.get("uid") + ". To share a domain, turn on casement.group.access");
+                    "it belongs to user " + Integer.toUnsignedString(status.owner()) + ". To share a domain, turn on casement.group.access");
         }
-        if ((mode & (groupAccess ? OTHERS_WRITE : OTHERS_WRITE | GROUP_WRITE)) != 0) {
+        if (status.isOpenToOthers(groupAccess)) {
             throw new FileSystemException(
                     directory.toString(), null, "other users can write to it. Change that with chmod, or remove it");
         }

@@ -50,7 +50,11 @@ public final class Draft implements AutoCloseable {
         return requireNonNull(memory);
     }
 
-    /** Lengthens the file, with no more pages and no more mapped. */
+    Path target() {
+return target;
+}
+
+/** Lengthens the file, with no more pages and no more mapped. */
     void resize(long length) {
         holder.resize(length);
     }
@@ -62,7 +66,7 @@ public final class Draft implements AutoCloseable {
     }
 
     /** The descriptor that holds the published file, which is now the caller's to close. */
-    public OpenFile takeHolder() {
+    OpenFile takeHolder() {
         holderTaken = true;
         return holder;
     }

@@ -6,9 +6,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** How the files of a domain are named. Incarnations appear as 16 hexadecimal digits. */
-final class FileNames {
+public final class FileNames {
     static final String ENDPOINT = ".endpoint";
-    static final String LINK = ".link";
+    static final String WINDOW = ".window";
+static final String TOPIC = ".topic";
+static final String LINK = ".link";
     static final String HEAP = ".heap";
     static final String DRAFT = ".draft";
 
@@ -17,7 +19,15 @@ final class FileNames {
 
     private FileNames() {}
 
-    static String endpoint(String name) {
+    public static String window(String owner, String name) {
+return owner + "@" + name + WINDOW;
+}
+
+public static String topic(String name) {
+return name + TOPIC;
+}
+
+static String endpoint(String name) {
         return name + ENDPOINT;
     }
 

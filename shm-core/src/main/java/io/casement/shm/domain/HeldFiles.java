@@ -35,13 +35,12 @@ public final class HeldFiles {
         return file.tryLock(NAME_BYTE) && !file.isRemoved();
     }
 
-    /** For a new holder: false if the file has been removed, or may be by someone who looked before it was held. */
-    public static boolean keepsItsName(OpenFile probe) {
+    static boolean keepsItsName(OpenFile probe) {
         return !probe.isLocked(NAME_BYTE, 1) && !probe.isRemoved();
     }
 
     /** False if there is no such file. */
-    public static boolean isUnheld(Path path) {
+    static boolean isUnheld(Path path) {
         try (OpenFile file = OpenFile.open(path)) {
             return file != null && !isHeld(file);
         }

@@ -117,7 +117,7 @@ public final class LinkFile implements AutoCloseable {
         }
     }
 
-    public boolean isReleasedBy(Side side) {
+    boolean isReleasedBy(Side side) {
         return (memory.getLongVolatile(side.status) & LinkLayout.RELEASED) != 0;
     }
 

@@ -13,8 +13,6 @@ public final class Names {
     public static final int MAX_LENGTH = 64;
 
     private static final Pattern VALID = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_.:-]*");
-    private static final Pattern UNPRINTABLE = Pattern.compile("\\p{C}");
-
     private Names() {}
 
     /** Gives the name back, or throws an exception that calls it a name of this {@code kind}. */
@@ -28,8 +26,9 @@ public final class Names {
                     + name.length() + " characters, and the limit is " + MAX_LENGTH);
         }
         if (!isValid(name)) {
-            throw new IllegalArgumentException("The " + kind + " name " + quote(name) + " is not allowed. Use ASCII"
-                    + " letters, digits and _ . : - only, start with a letter, a digit or _, and leave out \"..\"");
+            throw new IllegalArgumentException("The " + kind + " name " + quote(name) + " is not allowed."
++ " Use ASCII letters, digits and _ . : - only,"
++ " start with a letter, a digit or _, and leave out \"..\"");
         }
         return name;
     }
@@ -46,7 +45,16 @@ public final class Names {
         return name;
     }
 
-    public static void write(Mapping memory, long offset, String name) {
+    /** For the name in a slot, which its next holder may be rewriting. */
+public static String readOrElse(Mapping memory, long offset, String otherwise) {
+try {
+return read(memory, offset);
+} catch (CorruptFileException beingRewritten) {
+return otherwise;
+}
+}
+
+public static void write(Mapping memory, long offset, String name) {
         memory.putBytes(offset, Arrays.copyOf(name.getBytes(US_ASCII), MAX_LENGTH), 0, MAX_LENGTH);
     }
 
@@ -55,6 +63,6 @@ public final class Names {
     }
 
     private static String quote(String text) {
-        return '"' + UNPRINTABLE.matcher(text).replaceAll("?") + '"';
+        return '"' + Diagnostics.printable(text) + '"';
     }
 }

@@ -18,9 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An endpoint's hold on its name in a domain. To everyone else, closing this is the endpoint's death. */
 public final class Residence implements AutoCloseable {
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
-    private static final long RETRY_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
-
     private final Domain domain;
     private final OpenFile holder;
     private final EndpointFile file;
@@ -43,7 +40,7 @@ public final class Residence implements AutoCloseable {
     /** Takes a name, from a dead holder if need be, and clears away what the dead have left in the domain. */
     public static Residence take(Domain domain, String name, Terms terms) {
         Names.requireValid("endpoint", name);
-        long deadline = Deadline.afterNanos(PATIENCE_NANOS);
+        NameWait wait = new NameWait(domain.resolve(FileNames.endpoint(name)));
         while (true) {
             try {
                 Residence residence = tryTake(domain, name, terms);
@@ -52,15 +49,11 @@ public final class Residence implements AutoCloseable {
                 }
             } catch (UncheckedIOException e) {
                 // Someone leaving the domain can sweep the folder, or a draft that is not yet held, from under us.
-                if (!(e.getCause() instanceof NoSuchFileException) || Deadline.hasPassed(deadline)) {
-                    throw e;
-                }
-            }
-            if (Deadline.hasPassed(deadline)) {
-                throw new IllegalStateException("Cannot replace " + domain.resolve(FileNames.endpoint(name))
-                        + ": a process that began to close or remove it has stopped. Resume or end that process");
-            }
-            LockSupport.parkNanos(RETRY_NANOS);
+                if (!(e.getCause() instanceof NoSuchFileException) || wait.isOver()) {
+throw e;
+}
+}
+wait.pause();
         }
     }
 
@@ -97,9 +90,10 @@ public final class Residence implements AutoCloseable {
     }
 
     public String describeRemoval() {
-        return domain.resolve(FileNames.endpoint(file.name())) + " has been deleted. The peers, windows and topics that"
-                + " are open carry on, but there can be no new ones until the endpoint is opened again."
-                + " casement doctor tells whether systemd's RemoveIPC is the cause";
+        return domain.resolve(FileNames.endpoint(file.name())) + " has been deleted."
++ " The peers, windows and topics that are open carry on,"
++ " but there can be no new ones until the endpoint is opened again."
++ " casement doctor tells whether systemd's RemoveIPC is the cause";
     }
 
     @Override

@@ -14,11 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Removes the files of a domain that no live process needs. Safe beside anything else that goes on there. */
 public final class Sweeper {
-    /** The endings of the other modules' files that follow the rule of {@link HeldFiles}. */
-    public static final String WINDOW_SUFFIX = ".window";
-
-    public static final String TOPIC_SUFFIX = ".topic";
-
     private final Domain domain;
     private final Set<Long> alive = new HashSet<>();
     private final Set<Long> linked = new HashSet<>();
@@ -29,9 +24,9 @@ public final class Sweeper {
     private boolean knowsEveryone = true;
 
     private Sweeper(Domain domain, @Nullable List<Path> found, Consumer<UncheckedIOException> onFailure) {
-        this.onFailure = onFailure;
         this.domain = domain;
-        this.found = found;
+this.found = found;
+this.onFailure = onFailure;
     }
 
     /** Sweeps, and gives a test for the incarnations that were certainly dead. */
@@ -60,8 +55,8 @@ public final class Sweeper {
         // Listed before the living are counted: a file's maker had published itself before it made the file.
         List<String> candidates = domain.list();
         visit(domain.list(), FileNames.ENDPOINT, this::countOrRemoveEndpoint);
-        visit(candidates, WINDOW_SUFFIX, this::removeIfUnheld);
-        visit(candidates, TOPIC_SUFFIX, this::removeIfUnheld);
+        visit(candidates, FileNames.WINDOW, this::removeIfUnheld);
+        visit(candidates, FileNames.TOPIC, this::removeIfUnheld);
         visit(candidates, FileNames.DRAFT, this::removeDraft);
         // Listed again after: by then a dead heap's owner has made every link that it ever will.
         visit(domain.list(), FileNames.LINK, name -> keepOrRemoveLink(name, candidates));

@@ -1,5 +1,6 @@
 package io.casement.tools.doctor;
 
+import io.casement.shm.domain.FolderStatus;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.shm.domain.Domain;
@@ -19,7 +20,6 @@ final class PermissionChecks {
     private static final String SUBJECT = "permissions";
     private static final String ELSEWHERE = "set CASEMENT_DIR to a folder of your own on a tmpfs";
     private static final int STICKY = 01000;
-    private static final int GROUP_WRITE = 0020;
     private static final int OTHERS_WRITE = 0002;
 
     private final boolean groupAccess;
@@ -61,27 +61,24 @@ final class PermissionChecks {
     }
 
     private void checkPrivate(Path folder, Finding.Grade ifAnothers) throws IOException {
-        Map<String, Object> status;
-        try {
-            status = Files.readAttributes(folder, "unix:isDirectory,uid,mode", LinkOption.NOFOLLOW_LINKS);
+        FolderStatus status;
+try {
+status = FolderStatus.of(folder);
         } catch (NoSuchFileException lastEndpointLeft) {
             return;
         }
-        int owner = (int) requireNonNull(status.get("uid"));
-        int mode = (int) requireNonNull(status.get("mode"));
-        boolean mine = owner == Platform.userId();
-        if (!Boolean.TRUE.equals(status.get("isDirectory"))) {
+        if (!status.isDirectory()) {
             add(Finding.Grade.FAIL, folder + " is a symbolic link", "Remove it, or " + ELSEWHERE);
-        } else if (!mine && !groupAccess) {
+        } else if (!status.isMine() && !groupAccess) {
             add(
                     ifAnothers,
-                    folder + " belongs to user " + Integer.toUnsignedString(owner),
+                    folder + " belongs to user " + Integer.toUnsignedString(status.owner()),
                     "Have its owner remove it, share it with casement.group.access, or " + ELSEWHERE);
-        } else if ((mode & (groupAccess ? OTHERS_WRITE : OTHERS_WRITE | GROUP_WRITE)) != 0) {
+        } else if (status.isOpenToOthers(groupAccess)) {
             add(Finding.Grade.FAIL, "other users can write to " + folder, "Change that with chmod, or remove it");
         } else if (!isUsable(folder) && Files.exists(folder)) {
             add(
-                    mine ? Finding.Grade.FAIL : ifAnothers,
+                    status.isMine() ? Finding.Grade.FAIL : ifAnothers,
                     "you cannot write to " + folder,
                     "Change its mode or its group");
         }

@@ -67,11 +67,8 @@ final class Origins {
     }
 
     static String nameOf(Mapping memory, int otherSlot) {
-        try {
-            return Names.read(memory, WindowLayout.field(otherSlot, WindowLayout.NAME));
-        } catch (CorruptFileException beingRewritten) {
-            return "the origin in slot " + otherSlot;
-        }
+        long offset = WindowLayout.field(otherSlot, WindowLayout.NAME);
+return Names.readOrElse(memory, offset, "the origin in slot " + otherSlot);
     }
 
     /** Asks to be woken by {@link #wakeSleepers}. To be repeated while the wait lasts, since each wake-up clears it. */

@@ -1,5 +1,7 @@
 package io.casement.window.local;
 
+import io.casement.shm.domain.Hold;
+import io.casement.shm.domain.NameWait;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.shm.domain.Domain;
@@ -13,6 +15,7 @@ import io.casement.shm.os.OpenFile;
 import io.casement.shm.wait.Deadline;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
+import java.util.function.ToIntFunction;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.agrona.CloseHelper;
@@ -20,66 +23,55 @@ import org.jspecify.annotations.Nullable;
 
 /** One origin's hold on a window's file: its mapping and its slot. Any thread may close it. */
 public final class WindowFile implements AutoCloseable {
-    private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
-    private static final long RETRY_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
-
     final Mapping memory;
-    final long size;
-    final int slot;
+final long size;
+final int slot;
 
-    private final OpenFile holder;
-    private final OpenFile probe;
+private final Hold hold;
 
-    private interface SlotChoice {
-        /** Holds a slot and gives its number, or gives -1. */
-        int take(Mapping memory, OpenFile holder, OpenFile probe);
-    }
-
-    private WindowFile(Mapping memory, long size, int slot, OpenFile holder, OpenFile probe) {
-        this.memory = memory;
-        this.size = size;
-        this.slot = slot;
-        this.holder = holder;
-        this.probe = probe;
-    }
+private WindowFile(Hold hold, long size, int slot) {
+this.hold = hold;
+this.size = size;
+this.slot = slot;
+memory = hold.memory();
+}
 
     public static WindowFile create(Residence owner, String name, long size) {
         Domain domain = owner.domain();
         long incarnation = owner.file().incarnation();
-        String fileName = WindowLayout.fileName(owner.file().name(), name);
+        String fileName = FileNames.window(owner.file().name(), name);
         Path path = domain.resolve(fileName);
         long length = WindowLayout.fileLength(size);
         HeldFiles.removeIfUnheld(path);
         try (Draft draft = new Draft(domain, incarnation, fileName, WindowLayout.FORMAT, length, length)) {
             draft.memory().putLong(WindowLayout.SIZE, size);
             draft.memory().putLong(WindowLayout.OWNER, incarnation);
-            long deadline = Deadline.afterNanos(PATIENCE_NANOS);
-            while (!draft.publish()) {
-                if (!retire(path)) {
-                    pause(path, deadline);
-                }
-            }
-            OpenFile probe = requireNonNull(OpenFile.open(path));
-            return new WindowFile(draft.memory(), size, WindowLayout.OWNER_SLOT, draft.takeHolder(), probe);
+            NameWait wait = new NameWait(path);
+while (!draft.publish()) {
+if (!retire(path)) {
+wait.pause();
+}
+}
+return new WindowFile(Hold.of(draft), size, WindowLayout.OWNER_SLOT);
         }
     }
 
     /** Gives null unless that life of the owner has such a window open. */
     public static @Nullable WindowFile attach(Domain domain, String owner, long incarnation, String name) {
-        return join(domain.resolve(WindowLayout.fileName(owner, name)), (memory, holder, probe) -> {
-            if (memory.getLongVolatile(WindowLayout.OWNER) != incarnation || !isOwned(probe)) {
-                return -1;
-            }
-            int slot = takeSlot(holder);
+        return join(domain.resolve(FileNames.window(owner, name)), hold -> {
+if (hold.memory().getLongVolatile(WindowLayout.OWNER) != incarnation || !isOwned(hold)) {
+return Hold.NO_SLOT;
+}
+int slot = takeAttachersSlot(hold);
             // Asked again now that this origin holds the file: nobody can have found it unheld in between.
-            return isOwned(probe) ? slot : -1;
+            return isOwned(hold) ? slot : Hold.NO_SLOT;
         });
     }
 
     /** Becomes the owner of whatever window has this name, or gives null if there is none. */
     public static @Nullable WindowFile recover(Residence owner, String name) {
-        Path path = owner.domain().resolve(WindowLayout.fileName(owner.file().name(), name));
-        long deadline = Deadline.afterNanos(PATIENCE_NANOS);
+        Path path = owner.domain().resolve(FileNames.window(owner.file().name(), name));
+NameWait wait = new NameWait(path);
         while (true) {
             try (OpenFile naming = OpenFile.open(path)) {
                 if (naming == null) {
@@ -87,7 +79,7 @@ public final class WindowFile implements AutoCloseable {
                 }
                 // With the right to the name, the last holder cannot remove the file while this takes the owner's slot.
                 WindowFile file =
-                        HeldFiles.tryLockName(naming) ? join(path, (_, holder, _) -> takeOwnersSlot(holder)) : null;
+                        HeldFiles.tryLockName(naming) ? join(path, WindowFile::takeOwnersSlot) : null;
                 if (file != null && file.isReplaced()) {
                     // An earlier life died in the middle of replacing it.
                     OpenFile.remove(path);
@@ -99,7 +91,7 @@ public final class WindowFile implements AutoCloseable {
                     return file;
                 }
             }
-            pause(path, deadline);
+            wait.pause();
         }
     }
 
@@ -113,7 +105,7 @@ public final class WindowFile implements AutoCloseable {
 
     /** Asks the kernel whether a slot has a live origin. */
     boolean isHeld(int otherSlot) {
-        return HeldFiles.isHeldBy(probe, otherSlot);
+        return hold.isHeld(otherSlot);
     }
 
     Word replacedFlag() {
@@ -126,48 +118,33 @@ public final class WindowFile implements AutoCloseable {
 
     @Override
     public void close() {
-        // The memory goes first, so that nothing from this origin lands after others have seen it leave.
-        CloseHelper.closeAll(memory, holder, probe, () -> HeldFiles.removeIfUnheld(probe.path()));
+        hold.close();
     }
 
     /** Takes a slot last of all, because until its new origin clears it a slot speaks for its dead one. */
-    private static @Nullable WindowFile join(Path path, SlotChoice choice) {
-        OpenFile probe = OpenFile.open(path);
-        OpenFile holder = null;
-        Mapping memory = null;
-        int slot = -1;
-        try {
-            holder = OpenFile.open(path);
-            if (probe == null || holder == null || !holder.isSameFile(probe)) {
-                return null;
-            }
-            memory = WindowLayout.FORMAT.map(probe, false);
-            long size = sizeOf(memory);
-            slot = choice.take(memory, holder, probe);
-            return slot < 0 ? null : new WindowFile(memory, size, slot, holder, probe);
-        } finally {
-            if (slot < 0) {
-                CloseHelper.closeAll(memory, holder, probe);
-            }
-        }
-    }
+    private static @Nullable WindowFile join(Path path, ToIntFunction<Hold> takeSlot) {
+return Hold.join(path, WindowLayout.FORMAT, false, hold -> {
+long size = sizeOf(hold.memory());
+int slot = takeSlot.applyAsInt(hold);
+return slot == Hold.NO_SLOT ? null : new WindowFile(hold, size, slot);
+});
+}
 
-    private static boolean isOwned(OpenFile probe) {
-        return HeldFiles.isHeldBy(probe, WindowLayout.OWNER_SLOT);
-    }
+private static boolean isOwned(Hold hold) {
+return hold.isHeld(WindowLayout.OWNER_SLOT);
+}
 
-    private static int takeOwnersSlot(OpenFile holder) {
-        return HeldFiles.tryHold(holder, WindowLayout.OWNER_SLOT) ? WindowLayout.OWNER_SLOT : -1;
-    }
+private static int takeOwnersSlot(Hold hold) {
+return hold.tryTake(WindowLayout.OWNER_SLOT) ? WindowLayout.OWNER_SLOT : Hold.NO_SLOT;
+}
 
-    private static int takeSlot(OpenFile holder) {
-        for (int slot = WindowLayout.OWNER_SLOT + 1; slot < WindowLayout.SLOTS; slot++) {
-            if (HeldFiles.tryHold(holder, slot)) {
-                return slot;
-            }
-        }
-        throw new IllegalStateException("Cannot attach to " + holder.path() + ": it has " + (WindowLayout.SLOTS - 1)
-                + " attachments, which is the limit. Close those that are not needed");
+private static int takeAttachersSlot(Hold hold) {
+int slot = hold.takeFreeSlot(WindowLayout.SLOTS);
+if (slot == Hold.NO_SLOT) {
+throw new IllegalStateException("Cannot attach to " + hold.memory().name() + ": it has " + (WindowLayout.SLOTS - 1)
++ " attachments, which is the limit. Close those that are not needed");
+}
+return slot;
     }
 
     /** Tells an old window's origins that it has been replaced, and frees its name. False if another has the name. */
@@ -184,13 +161,5 @@ public final class WindowFile implements AutoCloseable {
             OpenFile.remove(path);
             return true;
         }
-    }
-
-    private static void pause(Path path, long deadline) {
-        if (Deadline.hasPassed(deadline)) {
-            throw new IllegalStateException("Cannot take over " + path
-                    + ": a process that began to remove it has stopped. Resume or end that process");
-        }
-        LockSupport.parkNanos(RETRY_NANOS);
     }
 }

@@ -73,8 +73,4 @@ final class WindowLayout {
     static long fileLength(long size) {
         return DATA + BitUtil.align(size, Long.BYTES);
     }
-
-    static String fileName(String owner, String name) {
-        return owner + "@" + name + Sweeper.WINDOW_SUFFIX;
-    }
 }

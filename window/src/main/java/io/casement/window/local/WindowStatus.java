@@ -29,7 +29,7 @@ public record WindowStatus(
 
     /** Only reads. Gives null if there is no such file. */
     public static @Nullable WindowStatus read(Domain domain, String owner, String name) {
-        try (OpenFile file = OpenFile.open(domain.resolve(WindowLayout.fileName(owner, name)));
+        try (OpenFile file = OpenFile.open(domain.resolve(FileNames.window(owner, name)));
                 Mapping memory = file == null ? null : WindowLayout.FORMAT.map(file, false)) {
             return file == null || memory == null ? null : read(owner, name, file, memory);
         }

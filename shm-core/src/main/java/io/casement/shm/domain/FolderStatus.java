@@ -1,0 +1,33 @@
+package io.casement.shm.domain;
+
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.nio.file.LinkOption;
+import java.util.Map;
+import io.casement.shm.os.Platform;
+import static java.util.Objects.requireNonNull;
+
+/** What decides whether a folder is safe for a domain. Of a symbolic link, it is the link's own. */
+public record FolderStatus(boolean isDirectory, int owner, int mode) {
+    private static final int GROUP_WRITE = 0020;
+    private static final int OTHERS_WRITE = 0002;
+
+    public static FolderStatus of(Path folder) throws IOException {
+        Map<String, Object> status =
+                Files.readAttributes(folder, "unix:isDirectory,uid,mode", LinkOption.NOFOLLOW_LINKS);
+        return new FolderStatus(
+                (boolean) requireNonNull(status.get("isDirectory")),
+                (int) requireNonNull(status.get("uid")),
+                (int) requireNonNull(status.get("mode")));
+    }
+
+    public boolean isMine() {
+        return owner == Platform.userId();
+    }
+
+    /** Whether a user who should be kept out can write to it. */
+    public boolean isOpenToOthers(boolean groupAccess) {
+        return (mode & (groupAccess ? OTHERS_WRITE : OTHERS_WRITE | GROUP_WRITE)) != 0;
+    }
+}

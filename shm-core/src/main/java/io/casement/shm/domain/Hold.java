@@ -1,0 +1,99 @@
+package io.casement.shm.domain;
+
+import io.casement.shm.os.OpenFile;
+import static java.util.Objects.requireNonNull;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import org.agrona.CloseHelper;
+import io.casement.shm.memory.Mapping;
+import java.util.function.Function;
+
+/**
+ * One holder's share of a window's or a topic's file, by the rule of {@link HeldFiles}: a mapping, and a slot whose
+ * lock says that this holder lives. Any thread may close it.
+ */
+public final class Hold implements AutoCloseable {
+    public static final int NO_SLOT = -1;
+
+    private final Mapping memory;
+    private final OpenFile holder;
+
+    /** For mapping and for seeing locks, neither of which the descriptor that holds one may do. */
+    private final OpenFile probe;
+
+    private Hold(Mapping memory, OpenFile holder, OpenFile probe) {
+        this.memory = memory;
+        this.holder = holder;
+        this.probe = probe;
+    }
+
+    /** Takes over a draft that has been published, in which its creator has slot 0. */
+    public static Hold of(Draft published) {
+        OpenFile probe = requireNonNull(OpenFile.open(published.target()));
+        return new Hold(published.memory(), published.takeHolder(), probe);
+    }
+
+    /**
+     * Maps a file, for {@code moveIn} to take a slot in it. Gives null if there is no such file, or if that does. A
+     * join that fails leaves the file in place even if nobody holds it, since its contents may yet be recovered.
+     */
+    public static <T> @Nullable T join(
+            Path path, FileFormat format, boolean touchPages, Function<Hold, @Nullable T> moveIn) {
+        OpenFile probe = OpenFile.open(path);
+        OpenFile holder = null;
+        Mapping memory = null;
+        T joined = null;
+        try {
+            holder = OpenFile.open(path);
+            if (probe != null && holder != null && holder.isSameFile(probe)) {
+                memory = format.map(probe, touchPages);
+                joined = moveIn.apply(new Hold(memory, holder, probe));
+            }
+            return joined;
+        } finally {
+            if (joined == null) {
+                CloseHelper.closeAll(memory, holder, probe);
+            }
+        }
+    }
+
+    public Mapping memory() {
+        return memory;
+    }
+
+    /** Another mapping of the start of the file, which is the caller's to close. */
+    public Mapping mapAgain(long length) {
+        return Mapping.ofFile(probe, memory.name(), length, false);
+    }
+
+    public boolean tryTake(int slot) {
+        return HeldFiles.tryHold(holder, slot);
+    }
+
+    /** Takes the lowest free one of a file's {@code slots} but the creator's, or gives {@link #NO_SLOT}. */
+    public int takeFreeSlot(int slots) {
+        for (int slot = 1; slot < slots; slot++) {
+            if (tryTake(slot)) {
+                return slot;
+            }
+        }
+        return NO_SLOT;
+    }
+
+    /** Asks the kernel whether a slot has a live holder. */
+    public boolean isHeld(int slot) {
+        return HeldFiles.isHeldBy(probe, slot);
+    }
+
+    /** For a new holder: false if the file has been removed, or may be by someone who looked before it was held. */
+    public boolean keepsItsName() {
+        return HeldFiles.keepsItsName(probe);
+    }
+
+    /** The last holder to close removes the file. */
+    @Override
+    public void close() {
+        // The memory goes first, so that nothing from this holder lands after others have seen it leave.
+        CloseHelper.closeAll(memory, holder, probe, () -> HeldFiles.removeIfUnheld(probe.path()));
+    }
+}
