@@ -1,5 +1,6 @@
 package io.casement.monitor;
 
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.memory.Mapping;
 import java.lang.System.Logger.Level;
@@ -88,7 +89,7 @@ public final class Incidents {
     private void tell(Report report) {
         String domain = residence.domain().name();
         String name = residence.file().name();
-        System.getLogger("io.casement")
+        Diagnostics.logger()
                 .log(report.incident.level, domain + "/" + name + ": " + report.message, report.cause);
         // Loading an event's class starts much of Flight Recorder, which a process that has not asked is spared.
         if (HAS_RECORDER && FlightRecorder.isInitialized()) {

@@ -1,5 +1,6 @@
 package io.casement.monitor;
 
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.domain.Names;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.memory.Mapping;
@@ -98,7 +99,7 @@ public final class Monitor implements AutoCloseable {
         tend();
         rows.forEach(this::countCarried);
         if (!Set.of("shm").containsAll(bytesByCarrier.keySet())) {
-            System.getLogger("io.casement")
+            Diagnostics.logger()
                     .log(
                             Level.DEBUG,
                             () -> residence.file().name() + " sent and received these bytes: " + bytesByCarrier);

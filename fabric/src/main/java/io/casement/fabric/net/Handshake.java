@@ -1,5 +1,6 @@
 package io.casement.fabric.net;
 
+import io.casement.shm.os.Diagnostics;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -246,7 +247,7 @@ final class Handshake {
 
     private void takeVerdict(Answer answer, byte[] body) throws IOException {
         if (answer != Answer.YES) {
-            conclude(answer, new String(body, UTF_8).replaceAll("\\p{C}", "?"));
+            conclude(answer, Diagnostics.printable(new String(body, UTF_8)));
             return;
         }
         if (!isArbiter()) {

@@ -1,5 +1,6 @@
 package io.casement.fabric.net;
 
+import io.casement.shm.os.Diagnostics;
 import io.casement.fabric.link.Home;
 import io.casement.fabric.link.Identity;
 import io.casement.fabric.link.Keeper;
@@ -201,7 +202,7 @@ final class Switchboard {
         } else if (result == Dial.Result.REFUSED && Deadline.now() >= nextWarning) {
             // Anyone can cause these, so they must not be able to fill a log.
             nextWarning = Deadline.afterNanos(WARNING_INTERVAL_NANOS);
-            System.getLogger("io.casement")
+            Diagnostics.logger()
                     .log(Level.WARNING, home.self().name() + " refused a connection from " + from + ": " + detail);
         }
     }

@@ -1,5 +1,6 @@
 package io.casement.fabric.ofi;
 
+import io.casement.shm.os.Diagnostics;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.casement.fabric.link.Pipe;
@@ -80,7 +81,7 @@ final class OfiPipe implements Pipe {
         } catch (BufferUnderflowException e) {
             throw new ProtocolException("the other end's libfabric address is cut short");
         }
-        String theirs = new String(provider, US_ASCII).replaceAll("\\p{C}", "?");
+        String theirs = Diagnostics.printable(new String(provider, US_ASCII));
         if (!theirs.equals(port.provider)) {
             throw new ProtocolException("the other end uses the libfabric provider " + theirs + ", and this one "
                     + port.provider + ". Give both the same casement.ofi.provider");

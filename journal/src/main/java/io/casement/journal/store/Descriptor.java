@@ -1,5 +1,6 @@
 package io.casement.journal.store;
 
+import io.casement.shm.os.Diagnostics;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
@@ -49,10 +50,10 @@ final class Descriptor {
         path = directory.resolve(NAME);
         List<String> lines = readLines();
         if (lines.size() < 2 || !lines.get(0).startsWith(TITLE) || !lines.get(1).startsWith(TOPIC)) {
-            throw failure(path + " is not a journal's descriptor");
+            throw Diagnostics.ioFailure(path + " is not a journal's descriptor");
         }
         if (!lines.get(0).equals(TITLE + Entry.VERSION)) {
-            throw failure(directory + " is a journal of a later format than " + Entry.VERSION
+            throw Diagnostics.ioFailure(directory + " is a journal of a later format than " + Entry.VERSION
                     + ". Read it with a later release of Casement");
         }
         topic = Names.requireValid("topic", lines.get(1).substring(TOPIC.length()));
@@ -73,7 +74,7 @@ final class Descriptor {
         try {
             Files.createDirectories(directory);
             if (!Files.exists(path) && !JournalFiles.list(directory).isEmpty()) {
-                throw failure(directory + " holds a Chronicle Queue that is not a journal. Record to another folder");
+                throw Diagnostics.ioFailure(directory + " holds a Chronicle Queue that is not a journal. Record to another folder");
             }
             if (!Files.exists(path)) {
                 create(path, topic);
@@ -88,10 +89,6 @@ final class Descriptor {
                     "The journal " + directory + " has a recorder already. Stop that one, or record to another folder");
         }
         return lock;
-    }
-
-    static UncheckedIOException failure(String message) {
-        return new UncheckedIOException(message, new IOException(message));
     }
 
     boolean hasRecorder() {

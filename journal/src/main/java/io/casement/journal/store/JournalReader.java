@@ -1,5 +1,6 @@
 package io.casement.journal.store;
 
+import io.casement.shm.os.Diagnostics;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.shm.wait.Deadline;
@@ -131,7 +132,7 @@ final class JournalReader implements AutoCloseable {
             return Result.CORRUPT;
         }
         if (entry.version() != Entry.VERSION || entry.kind() < Entry.MESSAGES || entry.kind() > Entry.LOSS) {
-            throw Descriptor.failure("The " + place() + " is of format " + entry.version() + " and kind " + entry.kind()
+            throw Diagnostics.ioFailure("The " + place() + " is of format " + entry.version() + " and kind " + entry.kind()
                     + ". Read it with a later release of Casement");
         }
         return Result.RECORD;

@@ -1,5 +1,6 @@
 package io.casement.journal.store;
 
+import io.casement.shm.os.Diagnostics;
 import io.casement.Gap;
 import io.casement.Position;
 import io.casement.TopicMessage;
@@ -238,7 +239,7 @@ public final class JournalWriter implements AutoCloseable {
             prune();
         }
         if (freeBytes() < RESERVE_BYTES + length) {
-            throw Descriptor.failure(noRoom());
+            throw Diagnostics.ioFailure(noRoom());
         }
         bytesUntilSpaceCheck = BYTES_PER_SPACE_CHECK;
     }

@@ -1,5 +1,6 @@
 package io.casement.shm.domain;
 
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.os.OpenFile;
 import java.io.UncheckedIOException;
 import java.lang.System.Logger.Level;
@@ -33,7 +34,7 @@ this.onFailure = onFailure;
     public static Predicate<Long> sweep(Domain domain) {
         return sweep(
                 domain,
-                e -> System.getLogger("io.casement")
+                e -> Diagnostics.logger()
                         .log(Level.DEBUG, "Left a file of " + domain.name() + " in place", e));
     }
 

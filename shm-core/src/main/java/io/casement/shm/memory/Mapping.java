@@ -1,5 +1,6 @@
 package io.casement.shm.memory;
 
+import io.casement.shm.os.Diagnostics;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
@@ -226,7 +227,7 @@ public final class Mapping implements AutoCloseable {
             }
         } catch (IllegalStateException inNativeCall) {
             // A user's I/O call holds a segment. Its arena stays open, over zero pages, and keeps this object alive.
-            System.getLogger("io.casement")
+            Diagnostics.logger()
                     .log(Level.WARNING, "Closed " + name + " while an I/O call was using its memory");
         }
         VirtualMemory.overlay(address, length);

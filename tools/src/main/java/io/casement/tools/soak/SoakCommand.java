@@ -1,5 +1,6 @@
 package io.casement.tools.soak;
 
+import io.casement.shm.os.Diagnostics;
 import io.casement.Settings;
 import io.casement.shm.domain.Domain;
 import io.casement.tools.Converters;
@@ -25,7 +26,7 @@ import picocli.CommandLine.Option;
         footer = "The exit status is 1 if it finds a fault. The seed fixes every choice, but not the timing.")
 public final class SoakCommand implements Callable<Integer> {
     /** Held, so that its level is. */
-    private static final Logger LOG = Logger.getLogger("io.casement");
+    private static final Logger LOG = Logger.getLogger(Diagnostics.LOGGER_NAME);
 
     @Option(names = "--kills", paramLabel = "N", description = "At least this many. By default 100, in about a minute.")
     private int kills = 100;

@@ -1,5 +1,6 @@
 package io.casement.tools.soak;
 
+import io.casement.shm.os.Diagnostics;
 import io.casement.Endpoint;
 import io.casement.Settings;
 import io.casement.tools.ProcessFamily;
@@ -17,7 +18,7 @@ import java.util.regex.Pattern;
 public final class Worker {
     static final String FAULT = "FAULT ";
 
-    private static final Logger LOG = Logger.getLogger("io.casement");
+    private static final Logger LOG = Logger.getLogger(Diagnostics.LOGGER_NAME);
     private static final Pattern EXPECTED_EVENT =
             Pattern.compile("has died$|Recovered the lock|copied twice|timed out because");
     private static final int STEPS_PER_NAP = 16;

@@ -1,5 +1,7 @@
 package io.casement.window.local;
 
+import io.casement.shm.os.Diagnostics;
+import io.casement.shm.domain.FileNames;
 import io.casement.shm.domain.Hold;
 import io.casement.shm.domain.NameWait;
 import static java.util.Objects.requireNonNull;
@@ -156,7 +158,7 @@ return slot;
             try (Mapping header = WindowLayout.FORMAT.map(old, false)) {
                 header.getAndSetLong(WindowLayout.REPLACED, 1);
             } catch (CorruptFileException e) {
-                System.getLogger("io.casement").log(Level.WARNING, "Replacing a window. " + e.getMessage());
+                Diagnostics.logger().log(Level.WARNING, "Replacing a window. " + e.getMessage());
             }
             OpenFile.remove(path);
             return true;

@@ -1,5 +1,6 @@
 package io.casement.window.remote;
 
+import io.casement.shm.os.Diagnostics;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
@@ -148,7 +149,7 @@ final class Header {
     static String textOf(MappedBuffer records, int index) {
         byte[] bytes = new byte[Math.min(records.getInt(index + PAYLOAD_LENGTH), MAX_TEXT)];
         records.getBytes(index + BYTES, bytes);
-        return new String(bytes, US_ASCII).replaceAll("\\p{C}", "?");
+        return Diagnostics.printable(new String(bytes, US_ASCII));
     }
 
     static ValueLayout typeOf(MappedBuffer record) {
