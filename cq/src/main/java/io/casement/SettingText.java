@@ -1,82 +1,193 @@
 package io.casement;
 
 import io.casement.util.Quantities;
+import io.casement.util.Spelling;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Properties;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads settings from system properties and the environment, as people type them. */
 final class SettingText {
+    private static final String PREFIX = "casement.";
+    private static final Pattern OUR_NAME = Pattern.compile("casement[._-](.*)", Pattern.CASE_INSENSITIVE);
+    /** The usual name for the dependency's version in a build, whose properties reach the JVMs of its tests. */
+    private static final String BUILD_PROPERTY = "casement.version";
 
     private static final Pattern ADDRESS_TEXT = Pattern.compile("(?:\\[(.+)]|([^:\\s/]+))(?::([0-9]{1,5}))?");
 
+    private static final Form<Long> SIZE = new Form<>(Quantities.A_SIZE, Quantities::size);
+    private static final Form<Integer> COUNT = new Form<>("a number such as 1000 or 64k", SettingText::count);
+    private static final Form<Duration> TIME = new Form<>(Quantities.A_DURATION, Quantities::duration);
+    private static final Form<Boolean> FLAG = new Form<>("on or off", SettingText::flag);
+    private static final Form<String> TEXT = new Form<>("text", text -> text);
+    private static final Form<Path> PATH = new Form<>("a path, with no ~ or quotation mark before it", SettingText::path);
+    private static final Form<InetSocketAddress> ADDRESS =
+            new Form<>("a host and a port, such as 10.0.0.1:7000, [::1]:7000 or 0.0.0.0:7000", SettingText::address);
+    private static final Form<Map<String, InetSocketAddress>> ADDRESSES =
+            new Form<>("a list such as pricer=10.0.0.1:7000,risk=risk.example:7000", SettingText::addresses);
+
+    private static final List<Setting<?>> SETTINGS = List.of(
+            new Setting<>("dir", PATH, Settings::directory, Settings::withDirectory),
+            new Setting<>("wait", choice(WaitMode.class), Settings::waitMode, Settings::withWaitMode),
+            new Setting<>("ring.size", SIZE, Settings::ringSize, Settings::withRingSize),
+            new Setting<>("queue.limit", SIZE, Settings::queueLimit, Settings::withQueueLimit),
+            new Setting<>("heap.size", SIZE, Settings::heapSize, Settings::withHeapSize),
+            new Setting<>("request.limit", COUNT, Settings::requestLimit, Settings::withRequestLimit),
+            new Setting<>("peer.limit", COUNT, Settings::peerLimit, Settings::withPeerLimit),
+            new Setting<>("progress.limit", COUNT, Settings::progressLimit, Settings::withProgressLimit),
+            new Setting<>("reclaim.limit", COUNT, Settings::reclaimLimit, Settings::withReclaimLimit),
+            new Setting<>("cross.process.copy", FLAG, Settings::crossProcessCopy, Settings::withCrossProcessCopy),
+            new Setting<>("group.access", FLAG, Settings::groupAccess, Settings::withGroupAccess),
+            new Setting<>("shm", FLAG, Settings::sharedMemory, Settings::withSharedMemory),
+            new Setting<>("fabric", choice(Fabric.class), Settings::fabric, Settings::withFabric),
+            new Setting<>("listen", ADDRESS, Settings::listenAddress, Settings::withListenAddress),
+            new Setting<>("peers", ADDRESSES, Settings::peerAddresses, Settings::withPeerAddresses),
+            new Setting<>("secret.file", PATH, Settings::secretFile, Settings::withSecretFile),
+            new Setting<>("peer.timeout", TIME, Settings::peerTimeout, Settings::withPeerTimeout),
+            new Setting<>("ofi.provider", TEXT, Settings::ofiProvider, Settings::withOfiProvider),
+            new Setting<>("ofi.library", PATH, Settings::ofiLibrary, Settings::withOfiLibrary));
+
+    /** What people guess from the name of a method, where the setting's own is different. */
+    private static final Map<String, String> GUESSES = Map.of(
+            "dir", "directory",
+            "wait", "waitMode",
+            "shm", "sharedMemory",
+            "listen", "listenAddress",
+            "peers", "peerAddresses");
+
+    private record Form<T>(String expected, Function<String, T> parser) {}
+
+    private record Setting<T>(
+            String name,
+            Form<T> form,
+            Function<Settings, @Nullable Object> getter,
+            BiFunction<Settings, T, Settings> wither) {
+        String property() {
+            return PREFIX + name;
+        }
+
+        String variable() {
+            return property().toUpperCase(Locale.ROOT).replace('.', '_');
+        }
+
+        String guess() {
+            return GUESSES.getOrDefault(name, name);
+        }
+
+        int distanceFrom(String typed) {
+            return Math.min(Spelling.distance(typed, name), Spelling.distance(typed, guess()));
+        }
+
+        boolean isMeantBy(String typed) {
+            return Spelling.isSlip(typed, name) || Spelling.isSlip(typed, guess());
+        }
+
+        Settings apply(Settings settings, String source, String text) {
+            String given = source + " is \"" + text + "\", but ";
+            T value;
+            try {
+                value = form.parser.apply(text.strip());
+            } catch (IllegalArgumentException e) {
+                throw new IllegalArgumentException(given + "must be " + form.expected, e);
+            }
+            try {
+                return wither.apply(settings, value);
+            } catch (IllegalArgumentException e) {
+                throw new IllegalArgumentException(given + e.getMessage(), e);
+            }
+        }
+    }
+
     private SettingText() {}
 
-    static @Nullable String text(String property) {
-        return lookUp(property, "text", text -> text);
-    }
-
-    static @Nullable Path file(String property) {
-        return lookUp(property, "a file", Path::of);
-    }
-
-    static Duration duration(String property, Duration fallback) {
-        return read(property, fallback, Quantities.A_DURATION, Quantities::duration);
-    }
-
-    static @Nullable InetSocketAddress address(String property) {
-        return lookUp(
-                property,
-                "a host and a port, such as 10.0.0.1:7000, [::1]:7000 or 0.0.0.0:7000",
-                SettingText::parseAddress);
-    }
-
-    static Map<String, InetSocketAddress> addresses(String property) {
-        return read(property, Map.of(), "a list such as pricer=10.0.0.1:7000,risk=risk.example:7000", text -> {
-            Map<String, InetSocketAddress> addresses = new HashMap<>();
-            for (String entry : text.split("\\s*,\\s*", 0)) {
-                String[] sides = entry.split("\\s*=\\s*", -1);
-                if (sides.length != 2 || addresses.put(sides[0], parseAddress(sides[1])) != null) {
-                    throw new IllegalArgumentException(entry);
-                }
+    /** A property comes before a variable, and one that is blank leaves the setting as it is. */
+    static Settings apply(Settings base, Properties properties, Map<String, String> environment) {
+        properties.stringPropertyNames().forEach(name -> checkName(name, true));
+        environment.keySet().forEach(name -> checkName(name, false));
+        Settings settings = base;
+        for (Setting<?> setting : SETTINGS) {
+            String property = properties.getProperty(setting.property());
+            String text = property != null ? property : environment.getOrDefault(setting.variable(), "");
+            if (!text.isBlank()) {
+                settings = setting.apply(settings, property != null ? setting.property() : setting.variable(), text);
             }
-            return Map.copyOf(addresses);
-        });
+        }
+        return settings;
     }
 
-    static Path path(String property, Path fallback) {
-        return read(property, fallback, "a folder", Path::of);
+    static String describe(Settings settings) {
+        return SETTINGS.stream()
+                .map(setting -> setting.property() + "=" + setting.getter.apply(settings))
+                .collect(Collectors.joining(", "));
     }
 
-    static <E extends Enum<E>> E choice(String property, E fallback) {
-        Class<E> type = fallback.getDeclaringClass();
-        String choices = Arrays.toString(type.getEnumConstants()).toLowerCase(Locale.ROOT);
-        return read(property, fallback, "one of " + choices, text -> Enum.valueOf(type, text.toUpperCase(Locale.ROOT)));
+    /**
+     * Only the properties under {@code casement.} are all ours. Scripts set variables such as CASEMENT_HOME, and
+     * Kubernetes sets CASEMENT_PORT beside a service of that name, so any other name is refused only as a near miss.
+     */
+    private static void checkName(String name, boolean isProperty) {
+        Matcher parts = OUR_NAME.matcher(name);
+        Function<Setting<?>, String> nameOf = isProperty ? Setting::property : Setting::variable;
+        if (!parts.matches() || name.equals(BUILD_PROPERTY) || SETTINGS.stream().map(nameOf).anyMatch(name::equals)) {
+            return;
+        }
+        String typed = parts.group(1);
+        Setting<?> nearest = SETTINGS.stream()
+                .min(Comparator.comparingInt(setting -> setting.distanceFrom(typed)))
+                .orElseThrow();
+        String refusal = "The " + (isProperty ? "system property " : "environment variable ") + name
+                + " is not a setting. The nearest is " + nameOf.apply(nearest);
+        if (nearest.isMeantBy(typed)) {
+            throw new IllegalArgumentException(refusal);
+        }
+        if (isProperty && name.toLowerCase(Locale.ROOT).startsWith(PREFIX)) {
+            throw new IllegalArgumentException(refusal + ", of " + SETTINGS.stream().map(nameOf).toList());
+        }
     }
 
-    static boolean flag(String property, boolean fallback) {
-        return read(property, fallback, "on or off", text -> switch (text.toLowerCase(Locale.ROOT)) {
-            case "on", "true", "yes", "1" -> true;
-            case "off", "false", "no", "0" -> false;
+    private static <E extends Enum<E>> Form<E> choice(Class<E> type) {
+        return new Form<>(
+                "one of " + Arrays.toString(type.getEnumConstants()).toLowerCase(Locale.ROOT),
+                text -> Enum.valueOf(type, Quantities.plain(text).toUpperCase(Locale.ROOT)));
+    }
+
+    private static boolean flag(String text) {
+        return switch (Quantities.plain(text)) {
+            case "on", "true", "yes", "enabled", "1" -> true;
+            case "off", "false", "no", "disabled", "0" -> false;
             default -> throw new IllegalArgumentException(text);
-        });
+        };
     }
 
-    static long size(String property, long fallback) {
-        return read(property, fallback, Quantities.A_SIZE, Quantities::size);
+    // One that an int cannot hold is then refused with its range.
+    private static int count(String text) {
+        return Math.clamp(Quantities.size(text), 0, Integer.MAX_VALUE);
+    }
+
+    // No shell expands the ~ of -Dname=~/x, and Docker's files of variables keep quotes. Either would make a new folder.
+    private static Path path(String text) {
+        if ("~\"'".indexOf(text.charAt(0)) >= 0) {
+            throw new IllegalArgumentException(text);
+        }
+        return Path.of(text);
     }
 
     /** The host is looked up when it is used, since a peer's name may not exist before the peer does. */
-    private static InetSocketAddress parseAddress(String text) {
+    private static InetSocketAddress address(String text) {
         Matcher parts = ADDRESS_TEXT.matcher(text);
         String host = parts.matches() ? Objects.requireNonNullElse(parts.group(1), parts.group(2)) : "";
         if (host.matches("[0-9]*")) {
@@ -85,22 +196,14 @@ final class SettingText {
         return InetSocketAddress.createUnresolved(host, parts.group(3) == null ? 0 : Integer.parseInt(parts.group(3)));
     }
 
-    private static <T> T read(String property, T fallback, String expected, Function<String, T> parser) {
-        return Objects.requireNonNullElse(lookUp(property, expected, parser), fallback);
-    }
-
-    private static <T> @Nullable T lookUp(String property, String expected, Function<String, T> parser) {
-        String source = System.getProperty(property) != null
-                ? property
-                : property.toUpperCase(Locale.ROOT).replace('.', '_');
-        String text = System.getProperty(property, System.getenv(source));
-        if (text == null || text.isBlank()) {
-            return null;
+    private static Map<String, InetSocketAddress> addresses(String text) {
+        Map<String, InetSocketAddress> addresses = new HashMap<>();
+        for (String entry : text.split("\\s*,\\s*", 0)) {
+            String[] sides = entry.split("\\s*=\\s*", -1);
+            if (sides.length != 2 || addresses.put(sides[0], address(sides[1])) != null) {
+                throw new IllegalArgumentException(entry);
+            }
         }
-        try {
-            return parser.apply(text.strip());
-        } catch (IllegalArgumentException e) {
-            throw new IllegalArgumentException(source + " is \"" + text + "\", but must be " + expected, e);
-        }
+        return addresses;
     }
 }

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * How an endpoint behaves. Immutable, and safe for any thread. Each setting has a system property, such as {@code
- * casement.ring.size}, and failing that an environment variable, such as {@code CASEMENT_RING_SIZE}.
+ * casement.ring.size}, and failing that an environment variable, such as {@code CASEMENT_RING_SIZE}. A
+ * {@code with...} method gives a changed copy, or throws {@link IllegalArgumentException} for a value out of range.
  */
 public final class Settings {
     private static final long KIB = 1024;
@@ -31,10 +32,10 @@ public final class Settings {
         private long ringSize = 256 * KIB;
         private long queueLimit = 32 * MIB;
         private long heapSize = 1024 * MIB;
-        private long requestLimit = 1 << 17;
-        private long peerLimit = 1024;
-        private long progressLimit = 64;
-        private long reclaimLimit = 256;
+        private int requestLimit = 1 << 17;
+        private int peerLimit = 1024;
+        private int progressLimit = 64;
+        private int reclaimLimit = 256;
         private boolean crossProcessCopy = true;
         private boolean groupAccess;
         private boolean sharedMemory = true;
@@ -78,7 +79,7 @@ public final class Settings {
                 TimeUnit.DAYS.toMillis(1));
         values.peerAddresses.forEach((name, address) -> {
             requireRange(
-                    "The port of " + Names.requireValid("peer", name) + " in casement.peers",
+                    "the port of " + Names.requireValid("peer", name) + " in casement.peers",
                     address.getPort(),
                     1,
                     65535);
@@ -88,30 +89,11 @@ public final class Settings {
     /**
      * The defaults, as changed by the system properties and the environment at the time of the call.
      *
-     * @throws IllegalArgumentException if one of them has a bad value
+     * @throws IllegalArgumentException if one of them has a bad value, if a {@code casement.} property is not a setting,
+     *     or if a variable's name is nearly that of one
      */
     public static Settings defaults() {
-        Values v = new Values();
-        v.directory = SettingText.path("casement.dir", v.directory);
-        v.waitMode = SettingText.choice("casement.wait", v.waitMode);
-        v.ringSize = SettingText.size("casement.ring.size", v.ringSize);
-        v.queueLimit = SettingText.size("casement.queue.limit", v.queueLimit);
-        v.heapSize = SettingText.size("casement.heap.size", v.heapSize);
-        v.requestLimit = SettingText.size("casement.request.limit", v.requestLimit);
-        v.peerLimit = SettingText.size("casement.peer.limit", v.peerLimit);
-        v.progressLimit = SettingText.size("casement.progress.limit", v.progressLimit);
-        v.reclaimLimit = SettingText.size("casement.reclaim.limit", v.reclaimLimit);
-        v.crossProcessCopy = SettingText.flag("casement.cross.process.copy", v.crossProcessCopy);
-        v.groupAccess = SettingText.flag("casement.group.access", v.groupAccess);
-        v.sharedMemory = SettingText.flag("casement.shm", v.sharedMemory);
-        v.fabric = SettingText.choice("casement.fabric", v.fabric);
-        v.listenAddress = SettingText.address("casement.listen");
-        v.peerAddresses = SettingText.addresses("casement.peers");
-        v.secretFile = SettingText.file("casement.secret.file");
-        v.peerTimeout = SettingText.duration("casement.peer.timeout", v.peerTimeout);
-        v.ofiProvider = SettingText.text("casement.ofi.provider");
-        v.ofiLibrary = SettingText.file("casement.ofi.library");
-        return new Settings(v);
+        return SettingText.apply(new Settings(new Values()), System.getProperties(), System.getenv());
     }
 
     /** {@code casement.dir}: the folder that holds the domains. By default {@code /dev/shm/casement-UID}. */
@@ -119,6 +101,7 @@ public final class Settings {
         return values.directory;
     }
 
+    /** Peers find each other only in the same folder, which should be on a tmpfs. */
     public Settings withDirectory(Path directory) {
         return with(v -> v.directory = requireNonNull(directory));
     }
@@ -128,6 +111,7 @@ public final class Settings {
         return values.waitMode;
     }
 
+    /** For every wait of the endpoint, and of its groups, windows and topics. */
     public Settings withWaitMode(WaitMode mode) {
         return with(v -> v.waitMode = requireNonNull(mode));
     }
@@ -140,6 +124,7 @@ public final class Settings {
         return values.ringSize;
     }
 
+    /** A power of two from 1 KiB to 1 GiB. */
     public Settings withRingSize(long bytes) {
         return with(v -> v.ringSize = bytes);
     }
@@ -153,6 +138,7 @@ public final class Settings {
         return values.queueLimit;
     }
 
+    /** From 4 KiB to 1 GiB. */
     public Settings withQueueLimit(long bytes) {
         return with(v -> v.queueLimit = bytes);
     }
@@ -162,15 +148,17 @@ public final class Settings {
         return values.heapSize;
     }
 
+    /** From 4 KiB to 1 TiB. */
     public Settings withHeapSize(long bytes) {
         return with(v -> v.heapSize = bytes);
     }
 
     /** {@code casement.request.limit}: how many requests may be started and not collected. By default 131,072. */
     public int requestLimit() {
-        return (int) values.requestLimit;
+        return values.requestLimit;
     }
 
+    /** From 1 to 4,194,304. */
     public Settings withRequestLimit(int requests) {
         return with(v -> v.requestLimit = requests);
     }
@@ -179,27 +167,30 @@ public final class Settings {
      * {@code casement.peer.limit}: how many peers this endpoint may have, itself included. By default 1,024.
      */
     public int peerLimit() {
-        return (int) values.peerLimit;
+        return values.peerLimit;
     }
 
+    /** From 1 to 65,536. */
     public Settings withPeerLimit(int peers) {
         return with(v -> v.peerLimit = peers);
     }
 
     /** {@code casement.progress.limit}: how many frames one round of progress reads and writes. By default 64. */
     public int progressLimit() {
-        return (int) values.progressLimit;
+        return values.progressLimit;
     }
 
+    /** From 1 to 1,048,576. */
     public Settings withProgressLimit(int frames) {
         return with(v -> v.progressLimit = frames);
     }
 
     /** {@code casement.reclaim.limit}: how many requests one poll of the completion queue collects. By default 256. */
     public int reclaimLimit() {
-        return (int) values.reclaimLimit;
+        return values.reclaimLimit;
     }
 
+    /** From 1 to 4,194,304. */
     public Settings withReclaimLimit(int requests) {
         return with(v -> v.reclaimLimit = requests);
     }
@@ -212,6 +203,7 @@ public final class Settings {
         return values.crossProcessCopy;
     }
 
+    /** When off, a large message from private memory is copied twice. */
     public Settings withCrossProcessCopy(boolean on) {
         return with(v -> v.crossProcessCopy = on);
     }
@@ -221,6 +213,7 @@ public final class Settings {
         return values.groupAccess;
     }
 
+    /** When on, folders and files have modes 2770 and 660 in place of 700 and 600. */
     public Settings withGroupAccess(boolean on) {
         return with(v -> v.groupAccess = on);
     }
@@ -233,6 +226,7 @@ public final class Settings {
         return values.sharedMemory;
     }
 
+    /** When off, the fabric module must be on the class path or the module path. */
     public Settings withSharedMemory(boolean on) {
         return with(v -> v.sharedMemory = on);
     }
@@ -242,6 +236,7 @@ public final class Settings {
         return values.fabric;
     }
 
+    /** Both ends of a link must choose the same. */
     public Settings withFabric(Fabric fabric) {
         return with(v -> v.fabric = requireNonNull(fabric));
     }
@@ -254,6 +249,7 @@ public final class Settings {
         return values.listenAddress;
     }
 
+    /** An address needs a {@link #secretFile()} too. Null is none. */
     public Settings withListenAddress(@Nullable InetSocketAddress address) {
         return with(v -> v.listenAddress = address);
     }
@@ -263,6 +259,7 @@ public final class Settings {
         return values.peerAddresses;
     }
 
+    /** The map is copied. Each key must be a valid name, and each address needs a port. */
     public Settings withPeerAddresses(Map<String, InetSocketAddress> addresses) {
         return with(v -> v.peerAddresses = Map.copyOf(addresses));
     }
@@ -275,6 +272,7 @@ public final class Settings {
         return values.secretFile;
     }
 
+    /** A file of 16 to 4,096 bytes that other users cannot read, or null for none. */
     public Settings withSecretFile(@Nullable Path file) {
         return with(v -> v.secretFile = file);
     }
@@ -286,6 +284,7 @@ public final class Settings {
         return values.peerTimeout;
     }
 
+    /** From 100 ms to a day. */
     public Settings withPeerTimeout(Duration timeout) {
         return with(v -> v.peerTimeout = requireNonNull(timeout));
     }
@@ -298,6 +297,7 @@ public final class Settings {
         return values.ofiProvider;
     }
 
+    /** Null leaves the choice to libfabric. */
     public Settings withOfiProvider(@Nullable String provider) {
         return with(v -> v.ofiProvider = provider);
     }
@@ -309,6 +309,7 @@ public final class Settings {
         return values.ofiLibrary;
     }
 
+    /** Null leaves the search to the system. */
     public Settings withOfiLibrary(@Nullable Path library) {
         return with(v -> v.ofiLibrary = library);
     }
@@ -321,8 +322,15 @@ public final class Settings {
         return values.threadFactory;
     }
 
+    /** The factory may be called from any thread. This setting has no property. */
     public Settings withThreadFactory(ThreadFactory factory) {
         return with(v -> v.threadFactory = requireNonNull(factory));
+    }
+
+    /** Each property and its value, for a log. The form may change. */
+    @Override
+    public String toString() {
+        return SettingText.describe(this);
     }
 
     private Settings with(Consumer<Values> change) {

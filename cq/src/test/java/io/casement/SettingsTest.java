@@ -1,11 +1,13 @@
 package io.casement;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Properties;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,6 +35,9 @@ class SettingsTest {
         "casement.ring.size, 5000, power of two",
         "casement.queue.limit, 1, from 4096",
         "casement.group.access, perhaps, on or off",
+        "casement.peer.limit, 5g, from 1 to 65536",
+        "casement.dir, ~/domains, no ~",
+        "casement.dir, \"/dev/shm/x\", quotation mark",
         "casement.fabric, udp, 'tcp, ofi'",
         "casement.peer.timeout, 10, with its unit",
         "casement.listen, 7000, a host and a port",
@@ -69,6 +74,76 @@ class SettingsTest {
     }
 
     @Test
+    void readsWordsInAnyCaseAndCountsAsTheManualWritesThem() {
+        Settings settings = withVariables(Map.of(
+                "CASEMENT_WAIT", " Yield\r",
+                "CASEMENT_SHM", "OFF\u00a0",
+                "CASEMENT_GROUP_ACCESS", "True",
+                "CASEMENT_REQUEST_LIMIT", "65,536",
+                "CASEMENT_FABRIC", " "));
+
+        assertThat(settings.toString())
+                .contains("casement.wait=YIELD", "casement.shm=false", "casement.group.access=true")
+                .contains("casement.request.limit=65536", "casement.fabric=TCP");
+    }
+
+    @Test
+    void aPropertyComesBeforeAVariable() {
+        System.setProperty("casement.ring.size", "4k");
+        assertThat(withVariables(Map.of("CASEMENT_RING_SIZE", "8k")).ringSize()).isEqualTo(4096);
+    }
+
+    @Test
+    void aValueOutOfRangeIsBlamedOnTheVariableThatGaveIt() {
+        assertThatThrownBy(() -> withVariables(Map.of("CASEMENT_RING_SIZE", "1.5m")))
+                .hasMessageContainingAll("CASEMENT_RING_SIZE", "1.5m", "power of two");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "casement.wiat, casement.wait",
+        "casement.ringSize, casement.ring.size",
+        "Casement.Dir, casement.dir",
+        "casement.directory, casement.dir",
+        "casement.timeout, casement.peer.timeout",
+        "CASEMENT_HEAP_SIZE, casement.heap.size"
+    })
+    void refusesAnUnknownPropertyAndNamesTheNearest(String typed, String meant) {
+        Properties properties = new Properties();
+        properties.setProperty(typed, "1");
+        assertThatThrownBy(() -> SettingText.apply(Settings.defaults(), properties, Map.of()))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContainingAll(typed, "The nearest is " + meant);
+    }
+
+    @Test
+    void listsTheSettingsForAPropertyThatIsLikeNone() {
+        System.setProperty("casement.colour", "blue");
+        assertThatThrownBy(Settings::defaults).hasMessageContainingAll("casement.colour", "casement.ofi.library");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "CASEMENT_WIAT, CASEMENT_WAIT",
+        "CASEMENT_WAIT_MODE, CASEMENT_WAIT",
+        "CASEMENT_RINGSIZE, CASEMENT_RING_SIZE",
+        "CASEMENT_SECRETS_FILE, CASEMENT_SECRET_FILE",
+        "casement.dir, CASEMENT_DIR"
+    })
+    void refusesAMisspeltVariable(String typed, String meant) {
+        assertThatThrownBy(() -> withVariables(Map.of(typed, "1")))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContainingAll(typed, "The nearest is " + meant);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"JOB", "RANK", "SIZE", "LAUNCHER", "TEST_LIBFABRIC_2", "HOME", "OPTS", "VERSION", "SHA", "PORT", "SERVICE_HOST", "SHM_SIZE"})
+    void leavesTheVariablesOfLaunchersAndScriptsAlone(String name) {
+        System.setProperty("casement.version", "1.0");
+        assertThatNoException().isThrownBy(() -> withVariables(Map.of("CASEMENT_" + name, "1")));
+    }
+
+    @Test
     void aWitherLeavesTheOriginalAlone() {
         System.setProperty("casement.wait", "Spin");
         Settings original = Settings.defaults();
@@ -77,5 +152,9 @@ class SettingsTest {
         assertThat(original.waitMode()).isEqualTo(WaitMode.SPIN);
         assertThat(original.ringSize()).isEqualTo(256 * 1024);
         assertThat(changed.waitMode()).isEqualTo(WaitMode.YIELD);
+    }
+
+    private static Settings withVariables(Map<String, String> environment) {
+        return SettingText.apply(Settings.defaults(), System.getProperties(), environment);
     }
 }

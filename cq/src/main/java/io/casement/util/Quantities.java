@@ -1,64 +1,95 @@
 package io.casement.util;
 
-import static java.util.Objects.requireNonNull;
-
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
+import java.time.format.DateTimeParseException;
 import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Sizes and times as people type them, in any letter case. A bad one throws {@link IllegalArgumentException}. */
 public final class Quantities {
-    public static final String A_SIZE = "a whole number, such as 65536, 64k or 64 KiB";
-    public static final String A_DURATION = "a time with its unit, such as 500ms, 1.5s or 7d";
+    public static final String A_SIZE = "a size such as 65536, 64k, 64 KiB or 1.5m";
+    public static final String A_DURATION = "a time with its unit, such as 250 ms, 1.5s or 7d";
 
-    private static final Pattern SIZE = Pattern.compile("([0-9][0-9_]*) *(?:([kmgt])i?)?b?");
+    private static final String NUMBER = "([0-9][0-9_]*(?:\\.[0-9]+)?|\\.[0-9]+)";
+    // Only without a unit is a comma sure to mark thousands: 1,500 MiB is 1.5 MiB in much of the world.
+    private static final Pattern BYTES = Pattern.compile("([0-9][0-9_]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+) ?(?:b|bytes?)?");
+    private static final Pattern SCALED = Pattern.compile(NUMBER + " ?([kmgt])i?b?");
     private static final int BITS_PER_UNIT = 10;
-    private static final Pattern DURATION = Pattern.compile("([0-9]+(?:\\.[0-9]+)?) *(ns|us|ms|s|m|min|h|d)");
-    private static final Map<String, TimeUnit> UNITS = Map.of(
-            "ns",
-            TimeUnit.NANOSECONDS,
-            "us",
-            TimeUnit.MICROSECONDS,
-            "ms",
-            TimeUnit.MILLISECONDS,
-            "s",
-            TimeUnit.SECONDS,
-            "m",
-            TimeUnit.MINUTES,
-            "min",
-            TimeUnit.MINUTES,
-            "h",
-            TimeUnit.HOURS,
-            "d",
-            TimeUnit.DAYS);
+    private static final Pattern TIME_PART = Pattern.compile("\\G" + NUMBER + " ?(\\p{L}+) ?");
+    private static final Pattern SPACE = Pattern.compile("[\\h\\v]+");
 
     private Quantities() {}
 
+    /** Units are powers of 1,024, and a fraction of a byte is dropped. */
     public static long size(String text) {
-        Matcher parts = match(SIZE, text, A_SIZE);
-        int unit = parts.group(2) == null ? 0 : "kmgt".indexOf(parts.group(2)) + 1;
-        BigInteger bytes = new BigInteger(parts.group(1).replace("_", "")).shiftLeft(unit * BITS_PER_UNIT);
-        if (bytes.bitLength() >= Long.SIZE) {
+        String plain = plain(text);
+        Matcher bytes = BYTES.matcher(plain);
+        Matcher scaled = SCALED.matcher(plain);
+        BigInteger size;
+        if (bytes.matches()) {
+            size = number(bytes.group(1)).toBigInteger();
+        } else if (scaled.matches()) {
+            long unit = 1L << (BITS_PER_UNIT * ("kmgt".indexOf(scaled.group(2)) + 1));
+            size = number(scaled.group(1)).multiply(BigDecimal.valueOf(unit)).toBigInteger();
+        } else {
+            throw refusal(text, A_SIZE);
+        }
+        if (size.bitLength() >= Long.SIZE) {
             throw new IllegalArgumentException("\"" + text + "\" is too large");
         }
-        return bytes.longValue();
+        return size.longValue();
     }
 
+    /** Also reads {@code 1h30m}, and the {@code PT10S} that a {@link Duration} prints. */
     public static Duration duration(String text) {
-        Matcher parts = match(DURATION, text, A_DURATION);
-        long unitNanos = requireNonNull(UNITS.get(parts.group(2))).toNanos(1);
-        return Duration.ofNanos(Math.round(Double.parseDouble(parts.group(1)) * unitNanos));
+        String plain = plain(text);
+        if (plain.startsWith("p") && !plain.contains("-")) {
+            try {
+                return Duration.parse(plain);
+            } catch (DateTimeParseException e) {
+                throw refusal(text, A_DURATION);
+            }
+        }
+        Duration total = Duration.ZERO;
+        int end = 0;
+        for (Matcher part = TIME_PART.matcher(plain); part.find(); end = part.end()) {
+            long unitNanos = unit(part.group(2), text).toNanos(1);
+            total = total.plusNanos(Math.round(number(part.group(1)).doubleValue() * unitNanos));
+        }
+        if (end == 0 || end < plain.length()) {
+            throw refusal(text, A_DURATION);
+        }
+        return total;
     }
 
-    private static Matcher match(Pattern pattern, String text, String expected) {
-        Matcher parts = pattern.matcher(text.strip().toLowerCase(Locale.ROOT));
-        if (!parts.matches()) {
-            throw new IllegalArgumentException("\"" + text + "\" is not " + expected);
-        }
-        return parts;
+    /** In lower case, with no space at the ends and single ones within. Pasted text often has no-break spaces. */
+    public static String plain(String text) {
+        return SPACE.matcher(text).replaceAll(" ").strip().toLowerCase(Locale.ROOT);
+    }
+
+    private static TimeUnit unit(String word, String text) {
+        return switch (word) {
+            case "ns", "nanos", "nanosecond", "nanoseconds" -> TimeUnit.NANOSECONDS;
+            // The micro sign, and the Greek letter that looks the same.
+            case "us", "µs", "μs", "usec", "micros", "microsecond", "microseconds" -> TimeUnit.MICROSECONDS;
+            case "ms", "msec", "millis", "millisecond", "milliseconds" -> TimeUnit.MILLISECONDS;
+            case "s", "sec", "secs", "second", "seconds" -> TimeUnit.SECONDS;
+            case "m", "min", "mins", "minute", "minutes" -> TimeUnit.MINUTES;
+            case "h", "hr", "hrs", "hour", "hours" -> TimeUnit.HOURS;
+            case "d", "day", "days" -> TimeUnit.DAYS;
+            default -> throw refusal(text, A_DURATION);
+        };
+    }
+
+    private static BigDecimal number(String digits) {
+        return new BigDecimal(digits.replace("_", "").replace(",", ""));
+    }
+
+    private static IllegalArgumentException refusal(String text, String expected) {
+        return new IllegalArgumentException("\"" + text + "\" is not " + expected);
     }
 }

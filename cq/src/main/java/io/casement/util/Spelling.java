@@ -1,0 +1,38 @@
+package io.casement.util;
+
+import java.util.Locale;
+
+/** How far a name that was typed is from one that may have been meant. */
+public final class Spelling {
+    private Spelling() {}
+
+    /** The fewest characters to add, drop, change or swap with a neighbour. Case and punctuation do not count. */
+    public static int distance(String typed, String meant) {
+        String a = letters(typed);
+        String b = letters(meant);
+        int[][] edits = new int[a.length() + 1][b.length() + 1];
+        for (int i = 0; i <= a.length(); i++) {
+            for (int j = 0; j <= b.length(); j++) {
+                if (i == 0 || j == 0) {
+                    edits[i][j] = i + j;
+                    continue;
+                }
+                int change = edits[i - 1][j - 1] + (a.charAt(i - 1) == b.charAt(j - 1) ? 0 : 1);
+                edits[i][j] = Math.min(change, Math.min(edits[i - 1][j], edits[i][j - 1]) + 1);
+                if (i > 1 && j > 1 && a.charAt(i - 1) == b.charAt(j - 2) && a.charAt(i - 2) == b.charAt(j - 1)) {
+                    edits[i][j] = Math.min(edits[i][j], edits[i - 2][j - 2] + 1);
+                }
+            }
+        }
+        return edits[a.length()][b.length()];
+    }
+
+    /** Whether one is likely a slip for the other. The shorter the name, the more likely that it is another word. */
+    public static boolean isSlip(String typed, String meant) {
+        return distance(typed, meant) <= Math.min(letters(meant).length() / 4, 2);
+    }
+
+    private static String letters(String name) {
+        return name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "");
+    }
+}
