@@ -34,7 +34,8 @@ final class SettingText {
     private static final Form<Duration> TIME = new Form<>(Quantities.A_DURATION, Quantities::duration);
     private static final Form<Boolean> FLAG = new Form<>("on or off", SettingText::flag);
     private static final Form<String> TEXT = new Form<>("text", text -> text);
-    private static final Form<Path> PATH = new Form<>("a path, with no ~ or quotation mark before it", SettingText::path);
+    private static final Form<Path> PATH =
+            new Form<>("a path, with no ~ or quotation mark before it", SettingText::path);
     private static final Form<InetSocketAddress> ADDRESS =
             new Form<>("a host and a port, such as 10.0.0.1:7000, [::1]:7000 or 0.0.0.0:7000", SettingText::address);
     private static final Form<Map<String, InetSocketAddress>> ADDRESSES =
@@ -142,7 +143,9 @@ final class SettingText {
     private static void checkName(String name, boolean isProperty) {
         Matcher parts = OUR_NAME.matcher(name);
         Function<Setting<?>, String> nameOf = isProperty ? Setting::property : Setting::variable;
-        if (!parts.matches() || name.equals(BUILD_PROPERTY) || SETTINGS.stream().map(nameOf).anyMatch(name::equals)) {
+        if (!parts.matches()
+                || name.equals(BUILD_PROPERTY)
+                || SETTINGS.stream().map(nameOf).anyMatch(name::equals)) {
             return;
         }
         String typed = parts.group(1);
@@ -155,7 +158,8 @@ final class SettingText {
             throw new IllegalArgumentException(refusal);
         }
         if (isProperty && name.toLowerCase(Locale.ROOT).startsWith(PREFIX)) {
-            throw new IllegalArgumentException(refusal + ", of " + SETTINGS.stream().map(nameOf).toList());
+            throw new IllegalArgumentException(
+                    refusal + ", of " + SETTINGS.stream().map(nameOf).toList());
         }
     }
 
@@ -178,7 +182,8 @@ final class SettingText {
         return Math.clamp(Quantities.size(text), 0, Integer.MAX_VALUE);
     }
 
-    // No shell expands the ~ of -Dname=~/x, and Docker's files of variables keep quotes. Either would make a new folder.
+    // No shell expands the ~ of -Dname=~/x, and Docker's files of variables keep quotes. Either would make a new
+    // folder.
     private static Path path(String text) {
         if ("~\"'".indexOf(text.charAt(0)) >= 0) {
             throw new IllegalArgumentException(text);

@@ -89,8 +89,8 @@ public final class Settings {
     /**
      * The defaults, as changed by the system properties and the environment at the time of the call.
      *
-     * @throws IllegalArgumentException if one of them has a bad value, if a {@code casement.} property is not a setting,
-     *     or if a variable's name is nearly that of one
+     * @throws IllegalArgumentException if one has a bad value, if a {@code casement.} property is not a setting, or if
+     *     a variable's name is nearly that of one
      */
     public static Settings defaults() {
         return SettingText.apply(new Settings(new Values()), System.getProperties(), System.getenv());

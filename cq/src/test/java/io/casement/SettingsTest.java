@@ -137,7 +137,21 @@ class SettingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"JOB", "RANK", "SIZE", "LAUNCHER", "TEST_LIBFABRIC_2", "HOME", "OPTS", "VERSION", "SHA", "PORT", "SERVICE_HOST", "SHM_SIZE"})
+    @ValueSource(
+            strings = {
+                "JOB",
+                "RANK",
+                "SIZE",
+                "LAUNCHER",
+                "TEST_LIBFABRIC_2",
+                "HOME",
+                "OPTS",
+                "VERSION",
+                "SHA",
+                "PORT",
+                "SERVICE_HOST",
+                "SHM_SIZE"
+            })
     void leavesTheVariablesOfLaunchersAndScriptsAlone(String name) {
         System.setProperty("casement.version", "1.0");
         assertThatNoException().isThrownBy(() -> withVariables(Map.of("CASEMENT_" + name, "1")));

@@ -1,8 +1,8 @@
 package io.casement.monitor;
 
-import io.casement.shm.os.Diagnostics;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.os.Diagnostics;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
@@ -89,8 +89,7 @@ public final class Incidents {
     private void tell(Report report) {
         String domain = residence.domain().name();
         String name = residence.file().name();
-        Diagnostics.logger()
-                .log(report.incident.level, domain + "/" + name + ": " + report.message, report.cause);
+        Diagnostics.logger().log(report.incident.level, domain + "/" + name + ": " + report.message, report.cause);
         // Loading an event's class starts much of Flight Recorder, which a process that has not asked is spared.
         if (HAS_RECORDER && FlightRecorder.isInitialized()) {
             FlightEvents.record(report.incident, domain, name, report.message);

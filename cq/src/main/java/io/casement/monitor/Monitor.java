@@ -1,9 +1,9 @@
 package io.casement.monitor;
 
-import io.casement.shm.os.Diagnostics;
 import io.casement.shm.domain.Names;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.wait.Deadline;
 import io.casement.transport.Link;
 import java.lang.System.Logger.Level;

@@ -23,7 +23,6 @@ import io.casement.Subscription;
 import io.casement.shm.domain.Doorbells;
 import io.casement.shm.domain.Names;
 import io.casement.shm.domain.Residence;
-import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
 import java.util.ArrayList;
 import java.util.List;

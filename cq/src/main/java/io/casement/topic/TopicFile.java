@@ -1,43 +1,36 @@
 package io.casement.topic;
 
-import io.casement.shm.domain.Hold;
-import io.casement.shm.domain.NameWait;
-import static java.util.Objects.requireNonNull;
-
 import io.casement.shm.domain.Domain;
 import io.casement.shm.domain.Draft;
+import io.casement.shm.domain.FileNames;
 import io.casement.shm.domain.HeldFiles;
+import io.casement.shm.domain.Hold;
+import io.casement.shm.domain.NameWait;
 import io.casement.shm.domain.Residence;
-import io.casement.shm.domain.Sweeper;
 import io.casement.shm.log.LogLayout;
 import io.casement.shm.log.LogWriter;
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
-import io.casement.shm.os.OpenFile;
-import io.casement.shm.wait.Deadline;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** One hold on a topic's file: its mapping and its slot. Any thread may close it. */
 final class TopicFile implements AutoCloseable {
     final String topic;
-final Mapping memory;
-final long capacity;
-final int slot;
+    final Mapping memory;
+    final long capacity;
+    final int slot;
 
-private final Hold hold;
+    private final Hold hold;
 
-private TopicFile(String topic, Hold hold, long capacity, int slot) {
-this.topic = topic;
-this.hold = hold;
-this.capacity = capacity;
-this.slot = slot;
-memory = hold.memory();
-}
+    private TopicFile(String topic, Hold hold, long capacity, int slot) {
+        this.topic = topic;
+        this.hold = hold;
+        this.capacity = capacity;
+        this.slot = slot;
+        memory = hold.memory();
+    }
 
     /**
      * Makes the file with {@code incarnation}'s first mark in it, or takes over the one that subscribers still hold.
@@ -95,19 +88,19 @@ memory = hold.memory();
             memory.putLong(LogLayout.PUBLISHER, incarnation);
             new LogWriter(memory, capacity, 0, 0).tryMark(incarnation, 0, 0);
             return draft.publish() ? new TopicFile(topic, Hold.of(draft), capacity, LogLayout.PUBLISHER_SLOT) : null;
-}
-}
+        }
+    }
 
-private static @Nullable TopicFile join(String topic, Path path, boolean asPublisher) {
-return Hold.join(path, LogLayout.FORMAT, true, hold -> {
-long capacity = capacityOf(hold.memory());
-int slot = asPublisher ? takePublishersSlot(topic, hold) : takeSubscribersSlot(topic, hold);
-return hold.keepsItsName() ? new TopicFile(topic, hold, capacity, slot) : null;
-});
-}
+    private static @Nullable TopicFile join(String topic, Path path, boolean asPublisher) {
+        return Hold.join(path, LogLayout.FORMAT, true, hold -> {
+            long capacity = capacityOf(hold.memory());
+            int slot = asPublisher ? takePublishersSlot(topic, hold) : takeSubscribersSlot(topic, hold);
+            return hold.keepsItsName() ? new TopicFile(topic, hold, capacity, slot) : null;
+        });
+    }
 
-private static int takePublishersSlot(String topic, Hold hold) {
-if (!hold.tryTake(LogLayout.PUBLISHER_SLOT)) {
+    private static int takePublishersSlot(String topic, Hold hold) {
+        if (!hold.tryTake(LogLayout.PUBLISHER_SLOT)) {
             throw new IllegalStateException("The topic " + topic + " is taken: it is published by "
                     + Slots.nameOf(hold.memory(), LogLayout.PUBLISHER_SLOT)
                     + ". Close that publisher, or choose another name");
@@ -116,15 +109,15 @@ if (!hold.tryTake(LogLayout.PUBLISHER_SLOT)) {
     }
 
     private static int takeSubscribersSlot(String topic, Hold hold) {
-int slot = hold.takeFreeSlot(LogLayout.SLOTS);
-if (slot == Hold.NO_SLOT) {
-throw new IllegalStateException("Cannot subscribe to " + topic + ": it has " + (LogLayout.SLOTS - 1)
-+ " subscribers, which is the limit. Close those that are not needed");
-}
-return slot;
-}
+        int slot = hold.takeFreeSlot(LogLayout.SLOTS);
+        if (slot == Hold.NO_SLOT) {
+            throw new IllegalStateException("Cannot subscribe to " + topic + ": it has " + (LogLayout.SLOTS - 1)
+                    + " subscribers, which is the limit. Close those that are not needed");
+        }
+        return slot;
+    }
 
-static Path pathOf(Domain domain, String topic) {
-return domain.resolve(FileNames.topic(topic));
-}
+    static Path pathOf(Domain domain, String topic) {
+        return domain.resolve(FileNames.topic(topic));
+    }
 }

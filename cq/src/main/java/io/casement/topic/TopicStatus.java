@@ -2,7 +2,6 @@ package io.casement.topic;
 
 import io.casement.shm.domain.Domain;
 import io.casement.shm.domain.HeldFiles;
-import io.casement.shm.domain.Sweeper;
 import io.casement.shm.log.LogLayout;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.os.OpenFile;

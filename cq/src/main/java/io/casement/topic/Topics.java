@@ -9,7 +9,6 @@ import io.casement.WaitTimeoutException;
 import io.casement.engine.Engine;
 import io.casement.engine.Errands;
 import io.casement.shm.domain.Names;
-import io.casement.shm.domain.Sweeper;
 import io.casement.shm.log.LogLayout;
 import io.casement.shm.wait.Deadline;
 import java.nio.file.Files;

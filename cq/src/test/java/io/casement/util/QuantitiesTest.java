@@ -29,7 +29,9 @@ class QuantitiesTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "k", "-1", "1.5", "65.536", "1,5m", "1,500 MiB", "0,500", "64 kk", "1e6", "8388608t"})
     void refusesASizeThatIsWrongOrAmbiguous(String text) {
-        assertThatIllegalArgumentException().isThrownBy(() -> Quantities.size(text)).withMessageContaining('"' + text + '"');
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Quantities.size(text))
+                .withMessageContaining('"' + text + '"');
     }
 
     @ParameterizedTest
@@ -51,6 +53,8 @@ class QuantitiesTest {
     @ParameterizedTest
     @ValueSource(strings = {"", "10", "s", "-1s", "1,5s", "1,500 ms", "1m30", "1 month", "1.2.3s", "PT-1S", "P1M"})
     void refusesATimeThatIsWrongOrAmbiguous(String text) {
-        assertThatIllegalArgumentException().isThrownBy(() -> Quantities.duration(text)).withMessageContaining('"' + text + '"');
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Quantities.duration(text))
+                .withMessageContaining('"' + text + '"');
     }
 }

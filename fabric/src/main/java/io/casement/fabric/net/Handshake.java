@@ -1,12 +1,12 @@
 package io.casement.fabric.net;
 
-import io.casement.shm.os.Diagnostics;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.fabric.link.Identity;
 import io.casement.fabric.link.Pipe;
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.wait.Deadline;
 import java.io.EOFException;
 import java.io.IOException;

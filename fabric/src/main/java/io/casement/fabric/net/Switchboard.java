@@ -1,12 +1,12 @@
 package io.casement.fabric.net;
 
-import io.casement.shm.os.Diagnostics;
 import io.casement.fabric.link.Home;
 import io.casement.fabric.link.Identity;
 import io.casement.fabric.link.Keeper;
 import io.casement.fabric.link.Pipe;
 import io.casement.shm.domain.EndpointFile;
 import io.casement.shm.domain.Residence;
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.wait.Deadline;
 import io.casement.transport.Link;
 import io.casement.transport.Transport;

@@ -1,9 +1,9 @@
 package io.casement.fabric.ofi;
 
-import io.casement.shm.os.Diagnostics;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.casement.fabric.link.Pipe;
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.wait.Deadline;
 import java.io.IOException;
 import java.net.ProtocolException;

@@ -1,12 +1,12 @@
 package io.casement.journal.store;
 
-import io.casement.shm.os.Diagnostics;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.Position;
 import io.casement.shm.domain.HeldFiles;
 import io.casement.shm.domain.Names;
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.os.OpenFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -74,7 +74,8 @@ final class Descriptor {
         try {
             Files.createDirectories(directory);
             if (!Files.exists(path) && !JournalFiles.list(directory).isEmpty()) {
-                throw Diagnostics.ioFailure(directory + " holds a Chronicle Queue that is not a journal. Record to another folder");
+                throw Diagnostics.ioFailure(
+                        directory + " holds a Chronicle Queue that is not a journal. Record to another folder");
             }
             if (!Files.exists(path)) {
                 create(path, topic);

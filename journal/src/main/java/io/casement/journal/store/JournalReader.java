@@ -1,8 +1,8 @@
 package io.casement.journal.store;
 
-import io.casement.shm.os.Diagnostics;
 import static java.util.Objects.requireNonNull;
 
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.wait.Deadline;
 import java.nio.file.Path;
 import java.util.Iterator;
@@ -132,8 +132,8 @@ final class JournalReader implements AutoCloseable {
             return Result.CORRUPT;
         }
         if (entry.version() != Entry.VERSION || entry.kind() < Entry.MESSAGES || entry.kind() > Entry.LOSS) {
-            throw Diagnostics.ioFailure("The " + place() + " is of format " + entry.version() + " and kind " + entry.kind()
-                    + ". Read it with a later release of Casement");
+            throw Diagnostics.ioFailure("The " + place() + " is of format " + entry.version() + " and kind "
+                    + entry.kind() + ". Read it with a later release of Casement");
         }
         return Result.RECORD;
     }

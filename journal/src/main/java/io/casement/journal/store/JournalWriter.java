@@ -1,10 +1,10 @@
 package io.casement.journal.store;
 
-import io.casement.shm.os.Diagnostics;
 import io.casement.Gap;
 import io.casement.Position;
 import io.casement.TopicMessage;
 import io.casement.journal.RecorderSettings;
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.wait.Deadline;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -1,8 +1,8 @@
 package io.casement.shm.domain;
 
-import io.casement.shm.os.Diagnostics;
 import static java.util.Objects.requireNonNull;
 
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.os.OpenFile;
 import io.casement.shm.os.Platform;
 import java.io.IOException;
@@ -15,7 +15,6 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -116,9 +115,10 @@ public final class Domain {
 
     private UncheckedIOException noRoom(Path file, long length) {
         long free = root.toFile().getUsableSpace();
-return Diagnostics.ioFailure("No room for " + file + ": it needs " + length + " bytes, and " + free + " are free."
-+ " Enlarge the file system (in Docker, with --shm-size),"
-+ " or set CASEMENT_DIR to a folder on a larger tmpfs");
+        return Diagnostics.ioFailure(
+                "No room for " + file + ": it needs " + length + " bytes, and " + free + " are free."
+                        + " Enlarge the file system (in Docker, with --shm-size),"
+                        + " or set CASEMENT_DIR to a folder on a larger tmpfs");
     }
 
     private void create(Path directory) throws IOException {
@@ -141,14 +141,15 @@ return Diagnostics.ioFailure("No room for " + file + ": it needs " + length + " 
 
     private void requirePrivate(Path directory) throws IOException {
         FolderStatus status = FolderStatus.of(directory);
-if (!status.isDirectory()) {
+        if (!status.isDirectory()) {
             throw new FileSystemException(directory.toString(), null, "it is a symbolic link or a file, not a folder");
         }
         if (!groupAccess && !status.isMine()) {
             throw new FileSystemException(
                     directory.toString(),
                     null,
-                    "it belongs to user " + Integer.toUnsignedString(status.owner()) + ". To share a domain, turn on casement.group.access");
+                    "it belongs to user " + Integer.toUnsignedString(status.owner())
+                            + ". To share a domain, turn on casement.group.access");
         }
         if (status.isOpenToOthers(groupAccess)) {
             throw new FileSystemException(

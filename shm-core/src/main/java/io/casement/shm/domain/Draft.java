@@ -51,10 +51,10 @@ public final class Draft implements AutoCloseable {
     }
 
     Path target() {
-return target;
-}
+        return target;
+    }
 
-/** Lengthens the file, with no more pages and no more mapped. */
+    /** Lengthens the file, with no more pages and no more mapped. */
     void resize(long length) {
         holder.resize(length);
     }

@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 public final class FileNames {
     static final String ENDPOINT = ".endpoint";
     static final String WINDOW = ".window";
-static final String TOPIC = ".topic";
-static final String LINK = ".link";
+    static final String TOPIC = ".topic";
+    static final String LINK = ".link";
     static final String HEAP = ".heap";
     static final String DRAFT = ".draft";
 
@@ -20,14 +20,14 @@ static final String LINK = ".link";
     private FileNames() {}
 
     public static String window(String owner, String name) {
-return owner + "@" + name + WINDOW;
-}
+        return owner + "@" + name + WINDOW;
+    }
 
-public static String topic(String name) {
-return name + TOPIC;
-}
+    public static String topic(String name) {
+        return name + TOPIC;
+    }
 
-static String endpoint(String name) {
+    static String endpoint(String name) {
         return name + ENDPOINT;
     }
 

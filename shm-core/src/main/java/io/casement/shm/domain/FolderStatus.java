@@ -1,12 +1,13 @@
 package io.casement.shm.domain;
 
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.LinkOption;
-import java.util.Map;
-import io.casement.shm.os.Platform;
 import static java.util.Objects.requireNonNull;
+
+import io.casement.shm.os.Platform;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.Map;
 
 /** What decides whether a folder is safe for a domain. Of a symbolic link, it is the link's own. */
 public record FolderStatus(boolean isDirectory, int owner, int mode) {
@@ -17,9 +18,8 @@ public record FolderStatus(boolean isDirectory, int owner, int mode) {
         Map<String, Object> status =
                 Files.readAttributes(folder, "unix:isDirectory,uid,mode", LinkOption.NOFOLLOW_LINKS);
         return new FolderStatus(
-                (boolean) requireNonNull(status.get("isDirectory")),
-                (int) requireNonNull(status.get("uid")),
-                (int) requireNonNull(status.get("mode")));
+                (boolean) requireNonNull(status.get("isDirectory")), (int) requireNonNull(status.get("uid")), (int)
+                        requireNonNull(status.get("mode")));
     }
 
     public boolean isMine() {

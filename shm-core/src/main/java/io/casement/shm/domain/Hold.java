@@ -1,12 +1,13 @@
 package io.casement.shm.domain;
 
-import io.casement.shm.os.OpenFile;
 import static java.util.Objects.requireNonNull;
-import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
-import org.agrona.CloseHelper;
+
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.os.OpenFile;
+import java.nio.file.Path;
 import java.util.function.Function;
+import org.agrona.CloseHelper;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One holder's share of a window's or a topic's file, by the rule of {@link HeldFiles}: a mapping, and a slot whose

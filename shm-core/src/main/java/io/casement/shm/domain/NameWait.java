@@ -1,9 +1,9 @@
 package io.casement.shm.domain;
 
-import java.util.concurrent.locks.LockSupport;
 import io.casement.shm.wait.Deadline;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** A wait for another process to finish with a file's name. That takes it a moment, unless it has been stopped. */
 public final class NameWait {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.os.Diagnostics;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 
@@ -13,6 +14,7 @@ public final class Names {
     public static final int MAX_LENGTH = 64;
 
     private static final Pattern VALID = Pattern.compile("[A-Za-z0-9_][A-Za-z0-9_.:-]*");
+
     private Names() {}
 
     /** Gives the name back, or throws an exception that calls it a name of this {@code kind}. */
@@ -27,8 +29,8 @@ public final class Names {
         }
         if (!isValid(name)) {
             throw new IllegalArgumentException("The " + kind + " name " + quote(name) + " is not allowed."
-+ " Use ASCII letters, digits and _ . : - only,"
-+ " start with a letter, a digit or _, and leave out \"..\"");
+                    + " Use ASCII letters, digits and _ . : - only,"
+                    + " start with a letter, a digit or _, and leave out \"..\"");
         }
         return name;
     }
@@ -46,15 +48,15 @@ public final class Names {
     }
 
     /** For the name in a slot, which its next holder may be rewriting. */
-public static String readOrElse(Mapping memory, long offset, String otherwise) {
-try {
-return read(memory, offset);
-} catch (CorruptFileException beingRewritten) {
-return otherwise;
-}
-}
+    public static String readOrElse(Mapping memory, long offset, String otherwise) {
+        try {
+            return read(memory, offset);
+        } catch (CorruptFileException beingRewritten) {
+            return otherwise;
+        }
+    }
 
-public static void write(Mapping memory, long offset, String name) {
+    public static void write(Mapping memory, long offset, String name) {
         memory.putBytes(offset, Arrays.copyOf(name.getBytes(US_ASCII), MAX_LENGTH), 0, MAX_LENGTH);
     }
 

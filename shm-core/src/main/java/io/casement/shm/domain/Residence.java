@@ -4,15 +4,12 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.os.OpenFile;
-import io.casement.shm.wait.Deadline;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.nio.file.NoSuchFileException;
 import java.security.SecureRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -50,10 +47,10 @@ public final class Residence implements AutoCloseable {
             } catch (UncheckedIOException e) {
                 // Someone leaving the domain can sweep the folder, or a draft that is not yet held, from under us.
                 if (!(e.getCause() instanceof NoSuchFileException) || wait.isOver()) {
-throw e;
-}
-}
-wait.pause();
+                    throw e;
+                }
+            }
+            wait.pause();
         }
     }
 
@@ -91,9 +88,9 @@ wait.pause();
 
     public String describeRemoval() {
         return domain.resolve(FileNames.endpoint(file.name())) + " has been deleted."
-+ " The peers, windows and topics that are open carry on,"
-+ " but there can be no new ones until the endpoint is opened again."
-+ " casement doctor tells whether systemd's RemoveIPC is the cause";
+                + " The peers, windows and topics that are open carry on,"
+                + " but there can be no new ones until the endpoint is opened again."
+                + " casement doctor tells whether systemd's RemoveIPC is the cause";
     }
 
     @Override

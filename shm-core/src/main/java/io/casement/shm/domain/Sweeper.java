@@ -26,16 +26,14 @@ public final class Sweeper {
 
     private Sweeper(Domain domain, @Nullable List<Path> found, Consumer<UncheckedIOException> onFailure) {
         this.domain = domain;
-this.found = found;
-this.onFailure = onFailure;
+        this.found = found;
+        this.onFailure = onFailure;
     }
 
     /** Sweeps, and gives a test for the incarnations that were certainly dead. */
     public static Predicate<Long> sweep(Domain domain) {
         return sweep(
-                domain,
-                e -> Diagnostics.logger()
-                        .log(Level.DEBUG, "Left a file of " + domain.name() + " in place", e));
+                domain, e -> Diagnostics.logger().log(Level.DEBUG, "Left a file of " + domain.name() + " in place", e));
     }
 
     /** Also tells of each file that stays because it cannot be inspected or removed. */

@@ -1,10 +1,10 @@
 package io.casement.shm.memory;
 
-import io.casement.shm.os.Diagnostics;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.os.Futex;
 import io.casement.shm.os.OpenFile;
 import io.casement.shm.os.VirtualMemory;
@@ -227,8 +227,7 @@ public final class Mapping implements AutoCloseable {
             }
         } catch (IllegalStateException inNativeCall) {
             // A user's I/O call holds a segment. Its arena stays open, over zero pages, and keeps this object alive.
-            Diagnostics.logger()
-                    .log(Level.WARNING, "Closed " + name + " while an I/O call was using its memory");
+            Diagnostics.logger().log(Level.WARNING, "Closed " + name + " while an I/O call was using its memory");
         }
         VirtualMemory.overlay(address, length);
     }

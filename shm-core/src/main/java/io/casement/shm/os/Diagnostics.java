@@ -1,8 +1,8 @@
 package io.casement.shm.os;
 
-import java.util.regex.Pattern;
-import java.io.UncheckedIOException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.regex.Pattern;
 
 /** What every module needs to report a fault. */
 public final class Diagnostics {

@@ -1,19 +1,14 @@
 package io.casement.tools.doctor;
 
-import io.casement.shm.domain.FolderStatus;
-import static java.util.Objects.requireNonNull;
-
 import io.casement.shm.domain.Domain;
-import io.casement.shm.os.Platform;
+import io.casement.shm.domain.FolderStatus;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** Who owns the domains' folders and who can write to them, judged as an endpoint would. It changes nothing. */
 final class PermissionChecks {
@@ -62,8 +57,8 @@ final class PermissionChecks {
 
     private void checkPrivate(Path folder, Finding.Grade ifAnothers) throws IOException {
         FolderStatus status;
-try {
-status = FolderStatus.of(folder);
+        try {
+            status = FolderStatus.of(folder);
         } catch (NoSuchFileException lastEndpointLeft) {
             return;
         }

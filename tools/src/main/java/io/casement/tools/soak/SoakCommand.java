@@ -1,8 +1,8 @@
 package io.casement.tools.soak;
 
-import io.casement.shm.os.Diagnostics;
 import io.casement.Settings;
 import io.casement.shm.domain.Domain;
+import io.casement.shm.os.Diagnostics;
 import io.casement.tools.Converters;
 import io.casement.tools.ProcessFamily;
 import java.io.IOException;

@@ -1,8 +1,8 @@
 package io.casement.tools.soak;
 
-import io.casement.shm.os.Diagnostics;
 import io.casement.Endpoint;
 import io.casement.Settings;
+import io.casement.shm.os.Diagnostics;
 import io.casement.tools.ProcessFamily;
 import io.casement.window.Window;
 import java.io.IOException;

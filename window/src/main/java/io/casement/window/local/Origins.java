@@ -3,7 +3,6 @@ package io.casement.window.local;
 import io.casement.shm.domain.Doorbells;
 import io.casement.shm.domain.Names;
 import io.casement.shm.domain.Residence;
-import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
 
 /** The slots of a window, as one origin sees them: who is there, whether they live, and how to wake them. */
@@ -68,7 +67,7 @@ final class Origins {
 
     static String nameOf(Mapping memory, int otherSlot) {
         long offset = WindowLayout.field(otherSlot, WindowLayout.NAME);
-return Names.readOrElse(memory, offset, "the origin in slot " + otherSlot);
+        return Names.readOrElse(memory, offset, "the origin in slot " + otherSlot);
     }
 
     /** Asks to be woken by {@link #wakeSleepers}. To be repeated while the wait lasts, since each wake-up clears it. */

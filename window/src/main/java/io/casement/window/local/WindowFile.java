@@ -1,42 +1,36 @@
 package io.casement.window.local;
 
-import io.casement.shm.os.Diagnostics;
-import io.casement.shm.domain.FileNames;
-import io.casement.shm.domain.Hold;
-import io.casement.shm.domain.NameWait;
-import static java.util.Objects.requireNonNull;
-
 import io.casement.shm.domain.Domain;
 import io.casement.shm.domain.Draft;
+import io.casement.shm.domain.FileNames;
 import io.casement.shm.domain.HeldFiles;
+import io.casement.shm.domain.Hold;
+import io.casement.shm.domain.NameWait;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Word;
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.os.OpenFile;
-import io.casement.shm.wait.Deadline;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.function.ToIntFunction;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /** One origin's hold on a window's file: its mapping and its slot. Any thread may close it. */
 public final class WindowFile implements AutoCloseable {
     final Mapping memory;
-final long size;
-final int slot;
+    final long size;
+    final int slot;
 
-private final Hold hold;
+    private final Hold hold;
 
-private WindowFile(Hold hold, long size, int slot) {
-this.hold = hold;
-this.size = size;
-this.slot = slot;
-memory = hold.memory();
-}
+    private WindowFile(Hold hold, long size, int slot) {
+        this.hold = hold;
+        this.size = size;
+        this.slot = slot;
+        memory = hold.memory();
+    }
 
     public static WindowFile create(Residence owner, String name, long size) {
         Domain domain = owner.domain();
@@ -49,22 +43,22 @@ memory = hold.memory();
             draft.memory().putLong(WindowLayout.SIZE, size);
             draft.memory().putLong(WindowLayout.OWNER, incarnation);
             NameWait wait = new NameWait(path);
-while (!draft.publish()) {
-if (!retire(path)) {
-wait.pause();
-}
-}
-return new WindowFile(Hold.of(draft), size, WindowLayout.OWNER_SLOT);
+            while (!draft.publish()) {
+                if (!retire(path)) {
+                    wait.pause();
+                }
+            }
+            return new WindowFile(Hold.of(draft), size, WindowLayout.OWNER_SLOT);
         }
     }
 
     /** Gives null unless that life of the owner has such a window open. */
     public static @Nullable WindowFile attach(Domain domain, String owner, long incarnation, String name) {
         return join(domain.resolve(FileNames.window(owner, name)), hold -> {
-if (hold.memory().getLongVolatile(WindowLayout.OWNER) != incarnation || !isOwned(hold)) {
-return Hold.NO_SLOT;
-}
-int slot = takeAttachersSlot(hold);
+            if (hold.memory().getLongVolatile(WindowLayout.OWNER) != incarnation || !isOwned(hold)) {
+                return Hold.NO_SLOT;
+            }
+            int slot = takeAttachersSlot(hold);
             // Asked again now that this origin holds the file: nobody can have found it unheld in between.
             return isOwned(hold) ? slot : Hold.NO_SLOT;
         });
@@ -73,15 +67,14 @@ int slot = takeAttachersSlot(hold);
     /** Becomes the owner of whatever window has this name, or gives null if there is none. */
     public static @Nullable WindowFile recover(Residence owner, String name) {
         Path path = owner.domain().resolve(FileNames.window(owner.file().name(), name));
-NameWait wait = new NameWait(path);
+        NameWait wait = new NameWait(path);
         while (true) {
             try (OpenFile naming = OpenFile.open(path)) {
                 if (naming == null) {
                     return null;
                 }
                 // With the right to the name, the last holder cannot remove the file while this takes the owner's slot.
-                WindowFile file =
-                        HeldFiles.tryLockName(naming) ? join(path, WindowFile::takeOwnersSlot) : null;
+                WindowFile file = HeldFiles.tryLockName(naming) ? join(path, WindowFile::takeOwnersSlot) : null;
                 if (file != null && file.isReplaced()) {
                     // An earlier life died in the middle of replacing it.
                     OpenFile.remove(path);
@@ -125,28 +118,28 @@ NameWait wait = new NameWait(path);
 
     /** Takes a slot last of all, because until its new origin clears it a slot speaks for its dead one. */
     private static @Nullable WindowFile join(Path path, ToIntFunction<Hold> takeSlot) {
-return Hold.join(path, WindowLayout.FORMAT, false, hold -> {
-long size = sizeOf(hold.memory());
-int slot = takeSlot.applyAsInt(hold);
-return slot == Hold.NO_SLOT ? null : new WindowFile(hold, size, slot);
-});
-}
+        return Hold.join(path, WindowLayout.FORMAT, false, hold -> {
+            long size = sizeOf(hold.memory());
+            int slot = takeSlot.applyAsInt(hold);
+            return slot == Hold.NO_SLOT ? null : new WindowFile(hold, size, slot);
+        });
+    }
 
-private static boolean isOwned(Hold hold) {
-return hold.isHeld(WindowLayout.OWNER_SLOT);
-}
+    private static boolean isOwned(Hold hold) {
+        return hold.isHeld(WindowLayout.OWNER_SLOT);
+    }
 
-private static int takeOwnersSlot(Hold hold) {
-return hold.tryTake(WindowLayout.OWNER_SLOT) ? WindowLayout.OWNER_SLOT : Hold.NO_SLOT;
-}
+    private static int takeOwnersSlot(Hold hold) {
+        return hold.tryTake(WindowLayout.OWNER_SLOT) ? WindowLayout.OWNER_SLOT : Hold.NO_SLOT;
+    }
 
-private static int takeAttachersSlot(Hold hold) {
-int slot = hold.takeFreeSlot(WindowLayout.SLOTS);
-if (slot == Hold.NO_SLOT) {
-throw new IllegalStateException("Cannot attach to " + hold.memory().name() + ": it has " + (WindowLayout.SLOTS - 1)
-+ " attachments, which is the limit. Close those that are not needed");
-}
-return slot;
+    private static int takeAttachersSlot(Hold hold) {
+        int slot = hold.takeFreeSlot(WindowLayout.SLOTS);
+        if (slot == Hold.NO_SLOT) {
+            throw new IllegalStateException("Cannot attach to " + hold.memory().name() + ": it has "
+                    + (WindowLayout.SLOTS - 1) + " attachments, which is the limit. Close those that are not needed");
+        }
+        return slot;
     }
 
     /** Tells an old window's origins that it has been replaced, and frees its name. False if another has the name. */

@@ -1,7 +1,6 @@
 package io.casement.window.local;
 
 import io.casement.shm.domain.FileFormat;
-import io.casement.shm.domain.Sweeper;
 import io.casement.shm.os.VirtualMemory;
 import org.agrona.BitUtil;
 

@@ -1,6 +1,7 @@
 package io.casement.window.local;
 
 import io.casement.shm.domain.Domain;
+import io.casement.shm.domain.FileNames;
 import io.casement.shm.domain.HeldFiles;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.os.OpenFile;

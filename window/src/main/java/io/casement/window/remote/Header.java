@@ -1,6 +1,5 @@
 package io.casement.window.remote;
 
-import io.casement.shm.os.Diagnostics;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
@@ -12,6 +11,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.casement.Reduction;
 import io.casement.reduce.Arithmetic;
 import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.os.Diagnostics;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 
