@@ -43,8 +43,9 @@ final class Pmix implements Launcher {
             symbols = Foreign.load(LIBRARY);
         } catch (IllegalArgumentException e) {
             throw new IllegalStateException(
-                    "The launcher speaks PMIx, and " + LIBRARY + " cannot be loaded. Add the"
-                            + " launcher's lib folder to LD_LIBRARY_PATH, or install it (on Debian, libpmix2)",
+                    "The launcher speaks PMIx, and " + LIBRARY + " cannot be loaded."
+                            + " Add the launcher's lib folder to LD_LIBRARY_PATH,"
+                            + " or install it (on Debian, libpmix2)",
                     e);
         }
         call("PMIx_Init", self.address(), 0, 0);

@@ -186,13 +186,13 @@ final class Circuit {
     }
 
     /** By choice. What has been sent still goes, and the peer shows that it has it all by hanging up. */
-    void close(String reason) {
+    void close() {
         if (isEnded()) {
             return;
         }
         boolean lingers = pipe != null || (wanted && output.unwritten() > 0);
         queue(Wire.CLOSE, 0, 0);
-        end(new Ending(reason, false, lingers));
+        end(new Ending("has been closed by this endpoint", false, lingers));
         flush();
     }
 

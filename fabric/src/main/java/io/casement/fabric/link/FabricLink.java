@@ -293,7 +293,7 @@ final class FabricLink extends Link {
     @Override
     public void end() {
         circuit.read(false);
-        circuit.close("has been closed by this endpoint");
+        circuit.close();
     }
 
     @Override

@@ -93,7 +93,7 @@ public final class Keeper {
 
     /** Because the endpoint is closing. */
     public void close() {
-        circuit.close("has been closed by this endpoint");
+        circuit.close();
     }
 
     public void onSelected() {

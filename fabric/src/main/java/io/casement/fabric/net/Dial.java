@@ -62,7 +62,7 @@ final class Dial {
     void report(Result result, String detail) {
         InetSocketAddress address = requireNonNull(current);
         if (best == null || hasAnswered) {
-            String where = "At " + address.getHostString() + ":" + address.getPort() + ", ";
+            String where = "At " + Addresses.describe(address) + ", ";
             best = new Outcome(result, result == Result.REACHED ? detail : where + detail, Deadline.now());
         }
     }

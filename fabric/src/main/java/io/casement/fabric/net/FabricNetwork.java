@@ -17,9 +17,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +34,6 @@ public final class FabricNetwork implements Network {
     private final Secret own;
     private final Service service;
     private final Switchboard board;
-    private final Queue<Link> unaccepted = new ConcurrentLinkedQueue<>();
 
     /** By address or by incarnation. For the background thread. */
     private final Map<Object, CompletableFuture<Dial>> dials = new HashMap<>();
@@ -58,12 +55,8 @@ public final class FabricNetwork implements Network {
         own.prove();
         service = new Service(incidents);
         Home home = new Home(self, residence.file().doorbell(), incidents, readers, service);
-        board = new Switchboard(residence, home, service.selector(), pipes, unaccepted);
+        board = new Switchboard(new LinkTable(residence, home), self, service.selector(), pipes);
         service.start(settings.threadFactory(), board, pipes);
-    }
-
-    static InetSocketAddress resolve(InetSocketAddress address) {
-        return address.isUnresolved() ? new InetSocketAddress(address.getHostString(), address.getPort()) : address;
     }
 
     @Override
@@ -76,27 +69,25 @@ public final class FabricNetwork implements Network {
 
     @Override
     public byte[] card() {
-        return Card.of(self, fromFile == null ? own : null, requireNonNull(bound))
-                .toBytes();
+        return new Card(self, fromFile == null ? own : null, Addresses.toReach(requireNonNull(bound))).toBytes();
     }
 
     @Override
     public @Nullable String reach(InetSocketAddress address) {
-        Secret secret = secretFor(address.getHostString() + ":" + address.getPort(), null);
-        return reach(address, () -> new Dial(List.of(resolve(address)), secret, 0), address.isUnresolved());
+        Secret secret = secretFor(Addresses.describe(address), null);
+        return reach(address, () -> new Dial(List.of(Addresses.resolve(address)), secret, 0), address.isUnresolved());
     }
 
     @Override
     public @Nullable String reach(byte[] bytes) {
         Card card = Card.read(bytes);
         Secret secret = secretFor(card.identity().name(), card.secret());
-        long incarnation = card.identity().incarnation();
-        return reach(incarnation, () -> new Dial(card.likeliestFirst(), secret, incarnation), false);
+        return reach(card.identity().incarnation(), () -> card.dial(secret), false);
     }
 
     @Override
     public boolean hasLinkTo(String name) {
-        return board.hasLinkTo(name);
+        return board.links.hasLinkTo(name);
     }
 
     @Override
@@ -114,7 +105,7 @@ public final class FabricNetwork implements Network {
 
     @Override
     public @Nullable Link accept() {
-        return unaccepted.poll();
+        return board.links.accept();
     }
 
     @Override

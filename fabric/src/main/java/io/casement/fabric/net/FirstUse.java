@@ -42,7 +42,7 @@ final class FirstUse {
         } else if (outcome != null && (outcome.result() == Dial.Result.REFUSED || now >= deadline)) {
             keeper.giveUp("cannot be reached. " + outcome.detail(), true);
         } else if (dial == null || (outcome != null && now - outcome.time() >= RETRY_NANOS)) {
-            dial = new Dial(card.likeliestFirst(), secret, card.identity().incarnation());
+            dial = card.dial(secret);
             board.dial(dial);
         }
         return RETRY_NANOS;

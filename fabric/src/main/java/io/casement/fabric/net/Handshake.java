@@ -262,7 +262,7 @@ final class Handshake {
 
     private void conclude(Answer answer, String reason) {
         Identity other = requireNonNull(peer);
-        if (answer == Answer.NEIGHBOUR || board.isLinkedTo(other)) {
+        if (answer == Answer.NEIGHBOUR || board.links.isConnectedTo(other)) {
             end(Dial.Result.REACHED, other.name());
         } else if (answer == Answer.FAILED) {
             end(Dial.Result.REFUSED, reason);

@@ -23,7 +23,7 @@ final class Listener {
     private final InetSocketAddress address;
 
     Listener(InetSocketAddress asked) {
-        InetSocketAddress resolved = FabricNetwork.resolve(asked);
+        InetSocketAddress resolved = Addresses.resolve(asked);
         ServerSocketChannel opened = null;
         try {
             opened = ServerSocketChannel.open();
@@ -32,7 +32,7 @@ final class Listener {
         } catch (IOException e) {
             CloseHelper.quietClose(opened);
             throw new UncheckedIOException(
-                    "Cannot listen on " + asked.getHostString() + ":" + asked.getPort() + ": " + e.getMessage()
+                    "Cannot listen on " + Addresses.describe(asked) + ": " + e.getMessage()
                             + ". Set casement.listen to an address of this host and a free port",
                     e);
         }

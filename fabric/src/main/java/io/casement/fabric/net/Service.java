@@ -76,7 +76,7 @@ final class Service implements Home.Alarm {
     void stop(Switchboard board) {
         submit(() -> {
             stopping = true;
-            board.beginClosing();
+            board.links.beginClosing();
         });
         Background.awaitEnd(thread);
     }
@@ -89,13 +89,13 @@ final class Service implements Home.Alarm {
     }
 
     private void run(Switchboard board, AutoCloseable lastly) {
-        while (!stopping || board.hasLinks()) {
+        while (!stopping || !board.links.isEmpty()) {
             try {
                 for (Runnable task; (task = tasks.poll()) != null; ) {
                     task.run();
                 }
                 long nanos = board.serve(Deadline.now());
-                pause(stopping && !board.hasLinks() ? 0 : nanos);
+                pause(stopping && board.links.isEmpty() ? 0 : nanos);
             } catch (IOException | RuntimeException e) {
                 // The thread must go on, or every peer would take this endpoint for dead.
                 incidents.report(Incident.ERROR, "In the service thread: " + e.getMessage(), e);

@@ -84,8 +84,8 @@ public final class Libfabric {
             return new Libfabric(Foreign.load(name));
         } catch (IllegalArgumentException | NoSuchElementException e) {
             throw new IllegalStateException(
-                    "Cannot load " + name + " as libfabric. Install it (on Debian, libfabric1), give its"
-                            + " path in casement.ofi.library, or set casement.fabric to tcp",
+                    "Cannot load " + name + " as libfabric. Install it (on Debian, libfabric1),"
+                            + " give its path in casement.ofi.library, or set casement.fabric to tcp",
                     e);
         }
     }

@@ -150,6 +150,9 @@ class AddressTest extends Distant {
         assertThatThrownBy(() ->
                         box.open("c2", s -> away.apply(s).withSecretFile(null)).connect(address, PATIENCE))
                 .hasMessageContaining("casement.secret.file");
+        assertThatThrownBy(() -> box.open("c2-ipv6", s -> away.apply(s).withSecretFile(null))
+                        .connect(new InetSocketAddress("::1", address.getPort()), PATIENCE))
+                .hasMessageContaining("[0:0:0:0:0:0:0:1]:" + address.getPort());
         assertThatThrownBy(() -> box.open("c3", s -> away.apply(s).withPeerAddresses(Map.of("risk", address)))
                         .connect("risk", PATIENCE))
                 .hasMessageContaining("the endpoint there is server");
