@@ -28,7 +28,7 @@ public final class Incidents {
     private final Residence residence;
     private final ThreadFactory threads;
     private final BlockingQueue<Report> uncounted = new LinkedBlockingQueue<>(MAX_UNTOLD);
-    private @Nullable ExecutorService teller;
+    private @Nullable ExecutorService logging;
 
     private record Report(
             Incident incident, String message, @Nullable Throwable cause) {}
@@ -56,8 +56,8 @@ public final class Incidents {
                 CounterLayout.putText(memory, CounterLayout.ERROR, CounterLayout.ERROR_BYTES, report.message);
                 memory.putLongRelease(CounterLayout.ERROR_TIME, System.currentTimeMillis());
             }
-            if (teller == null) {
-                teller = new ThreadPoolExecutor(
+            if (logging == null) {
+                logging = new ThreadPoolExecutor(
                         0,
                         1,
                         PATIENCE_SECONDS,
@@ -67,7 +67,7 @@ public final class Incidents {
                         new ThreadPoolExecutor.DiscardPolicy());
             }
             try {
-                teller.execute(() -> tell(report));
+                logging.execute(() -> tell(report));
             } catch (RuntimeException | OutOfMemoryError noThread) {
                 // It has been counted, and the caller must live to watch for deaths.
             }
@@ -77,9 +77,9 @@ public final class Incidents {
     /** Waits a little for the last to be logged, since the process may be about to exit. */
     public void awaitTold() {
         try {
-            if (teller != null) {
-                teller.shutdown();
-                teller.awaitTermination(PATIENCE_SECONDS, TimeUnit.SECONDS);
+            if (logging != null) {
+                logging.shutdown();
+                logging.awaitTermination(PATIENCE_SECONDS, TimeUnit.SECONDS);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -50,10 +50,7 @@ public abstract non-sealed class AbstractSubscriber implements Subscriber {
 
     @Override
     public final int poll(TopicHandler handler, int limit) {
-        teller.requireOutsideHandler();
-        if (limit < 1) {
-            throw new IllegalArgumentException("The limit of a poll must be at least 1, not " + limit);
-        }
+        teller.requirePollable(limit);
         requireOpen();
         return read(handler, limit);
     }

@@ -265,9 +265,9 @@ public final class LocalPublisher implements Publisher {
             requireOpen();
             int reader = slots.findReaderOf(reusedSegment());
             if (deadline == Deadline.NEVER && reader >= 0 && slots.isOwnEndpoint(reader)) {
-                throw new IllegalStateException(
-                        "This send to " + file.topic + " could never end, because its log is held"
-                                + " by a subscriber of the same endpoint. Poll that, or use trySend");
+                throw new IllegalStateException("This send to " + file.topic + " could never end,"
+                        + " because its log is held by a subscriber of the same endpoint."
+                        + " Poll that, or use trySend");
             }
             if (engine.isDrowsy()) {
                 slots.wantWaking();

@@ -71,9 +71,13 @@ public final class Teller {
         }
     }
 
-    public void requireOutsideHandler() {
+    /** Makes the checks that come before every poll. */
+    public void requirePollable(int limit) {
         if (inHandler) {
             throw new IllegalStateException("A topic's handler may not poll the reader that called it");
+        }
+        if (limit < 1) {
+            throw new IllegalArgumentException("The limit of a poll must be at least 1, not " + limit);
         }
     }
 

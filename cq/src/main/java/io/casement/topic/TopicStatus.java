@@ -23,10 +23,7 @@ public record TopicStatus(
 
     /** Only reads. Gives null if there is no such file. */
     public static @Nullable TopicStatus read(Domain domain, String topic) {
-        try (OpenFile file = OpenFile.open(TopicFile.pathOf(domain, topic));
-                Mapping memory = file == null ? null : LogLayout.FORMAT.map(file, false)) {
-            return file == null || memory == null ? null : read(topic, file, memory);
-        }
+        return LogLayout.FORMAT.inspect(TopicFile.pathOf(domain, topic), (file, memory) -> read(topic, file, memory));
     }
 
     private static TopicStatus read(String topic, OpenFile file, Mapping memory) {

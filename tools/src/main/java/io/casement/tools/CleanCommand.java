@@ -72,7 +72,7 @@ final class CleanCommand implements Callable<Integer> {
         for (Path file : Sweeper.findUnused(domain, this::noteFailure)) {
             try (OpenFile opened = OpenFile.openToRead(file)) {
                 // CASEMENT_DIR may have been pointed at anything, so a name alone condemns no file here.
-                if (opened != null && !FileFormat.isCasements(opened)) {
+                if (opened != null && !FileFormat.isOfAnyFormat(opened)) {
                     System.err.println("Left the folder " + domain.name() + " alone: " + Terminal.printable(file)
                             + " is not a file of Casement's");
                     return;

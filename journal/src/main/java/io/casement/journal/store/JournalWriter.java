@@ -99,9 +99,7 @@ public final class JournalWriter implements AutoCloseable {
         return new Position(incarnation, sequence);
     }
 
-    /**
-     * Sets the time of the records that follow.
-     */
+    /** Sets the time of the records that follow. */
     public void readClock() {
         Instant now = settings.clock().instant();
         timeNanos = Math.max(timeNanos, TimeUnit.SECONDS.toNanos(now.getEpochSecond()) + now.getNano());
@@ -259,8 +257,7 @@ public final class JournalWriter implements AutoCloseable {
 
     private String noRoom() {
         return "No room for the journal " + directory + ": its disk has " + freeBytes() + " bytes free, and it needs "
-                + RESERVE_BYTES + " in reserve. The records up to " + position()
-                + " are whole. Free some space or set a"
-                + " retention, and record again";
+                + RESERVE_BYTES + " in reserve. The records up to " + position() + " are whole."
+                + " Free some space or set a retention, and record again";
     }
 }

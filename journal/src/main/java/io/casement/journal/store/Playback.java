@@ -25,6 +25,7 @@ public final class Playback implements AutoCloseable {
 
     private final JournalReader reader;
     private final Entry entry;
+    private final Pace pace = new Pace();
 
     /** Where the topic stands. The incarnation is 0 until that is known. */
     private long incarnation;
@@ -47,9 +48,6 @@ public final class Playback implements AutoCloseable {
 
     private long timeNanos;
     private long notBeforeNanos = Long.MIN_VALUE;
-    private double speed = Double.POSITIVE_INFINITY;
-    private long paceStart = Deadline.NEVER;
-    private long paceStartTimeNanos;
 
     private Playback(Path directory, Teller teller) {
         this.teller = teller;
@@ -87,8 +85,7 @@ public final class Playback implements AutoCloseable {
     }
 
     public void setSpeed(double factor) {
-        speed = factor;
-        paceStart = Deadline.NEVER;
+        pace.setSpeed(factor);
     }
 
     public void seek(Instant from) {
@@ -146,21 +143,11 @@ public final class Playback implements AutoCloseable {
         if (!hasNext()) {
             return Deadline.NEVER;
         }
-        if (speed == Double.POSITIVE_INFINITY || corruption != null) {
-            return 0;
-        }
-        if (paceStart == Deadline.NEVER) {
-            paceStart = Deadline.now();
-            paceStartTimeNanos = entry.timeNanos();
-        }
-        return (long) ((double) (entry.timeNanos() - paceStartTimeNanos) / speed) - (Deadline.now() - paceStart);
+        return pace.isFlatOut() || corruption != null ? 0 : pace.nanosUntil(entry.timeNanos());
     }
 
     public int poll(TopicHandler handler, int limit) {
-        teller.requireOutsideHandler();
-        if (limit < 1) {
-            throw new IllegalArgumentException("The limit of a poll must be at least 1, not " + limit);
-        }
+        teller.requirePollable(limit);
         reader.requireOpen();
         int count = 0;
         while (count < limit && !reader.isClosed() && nanosUntilDue() <= 0) {

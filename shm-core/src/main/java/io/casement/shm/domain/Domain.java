@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 /** The folder that a domain's processes share. Immutable. */
 public final class Domain {
     private static final int SETGID = 02000;
+
     private final String name;
     private final Path root;
     private final Path folder;

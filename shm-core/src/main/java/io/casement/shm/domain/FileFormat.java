@@ -12,6 +12,9 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The start of every file: a magic number of eight ASCII letters at offset 0, and a 32-bit layout version at offset 8.
@@ -24,6 +27,18 @@ public record FileFormat(String magic, int version) {
     /** Maps the whole of a file, after checking that it is of this format and has at least a header page. */
     public Mapping map(OpenFile file, boolean touchPages) {
         return map(file, VirtualMemory.PAGE_BYTES, touchPages);
+    }
+
+    /** Gives what {@code reader} makes of a file, which is mapped and not held. Null if there is no such file. */
+    public <T> @Nullable T inspect(Path path, BiFunction<OpenFile, Mapping, T> reader) {
+        try (OpenFile file = OpenFile.open(path)) {
+            if (file == null) {
+                return null;
+            }
+            try (Mapping memory = map(file, false)) {
+                return reader.apply(file, memory);
+            }
+        }
     }
 
     Mapping map(OpenFile file, long minBytes, boolean touchPages) {
@@ -48,7 +63,7 @@ public record FileFormat(String magic, int version) {
     }
 
     /** Whether a file is of any format and version of Casement's, or is the draft of one that was never stamped. */
-    public static boolean isCasements(OpenFile file) {
+    public static boolean isOfAnyFormat(OpenFile file) {
         if (!Files.isRegularFile(file.path(), LinkOption.NOFOLLOW_LINKS)) {
             return file.isRemoved();
         }

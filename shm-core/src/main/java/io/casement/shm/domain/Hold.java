@@ -35,8 +35,9 @@ public final class Hold implements AutoCloseable {
     }
 
     /**
-     * Maps a file, for {@code moveIn} to take a slot in it. Gives null if there is no such file, or if that does. A
-     * join that fails leaves the file in place even if nobody holds it, since its contents may yet be recovered.
+     * Maps a file, for {@code moveIn} to take a slot in it. Gives null if there is no such file, or if {@code moveIn}
+     * gives null. A join that fails leaves the file in place even if nobody holds it, since its contents may yet be
+     * recovered.
      */
     public static <T> @Nullable T join(
             Path path, FileFormat format, boolean touchPages, Function<Hold, @Nullable T> moveIn) {

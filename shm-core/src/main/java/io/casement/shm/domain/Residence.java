@@ -100,8 +100,7 @@ public final class Residence implements AutoCloseable {
         } finally {
             Reference.reachabilityFence(token);
         }
-        Sweeper.sweep(domain);
-        domain.removeIfEmpty();
+        Sweeper.sweepOnLeaving(domain);
     }
 
     private static @Nullable Residence tryTake(Domain domain, String name, Terms terms) {

@@ -43,6 +43,12 @@ public final class Sweeper {
         return sweeper::isDead;
     }
 
+    /** For whoever may be the last to leave a domain: sweeps, and removes the folder if that has emptied it. */
+    public static void sweepOnLeaving(Domain domain) {
+        sweep(domain);
+        domain.removeIfEmpty();
+    }
+
     /** The files that a sweep would remove now. Tells of each that cannot be inspected. */
     public static List<Path> findUnused(Domain domain, Consumer<UncheckedIOException> onFailure) {
         List<Path> found = new ArrayList<>();

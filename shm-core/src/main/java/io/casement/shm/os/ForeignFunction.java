@@ -20,7 +20,7 @@ public final class ForeignFunction {
                     JAVA_LONG, Collections.nCopies(ARGUMENTS, JAVA_LONG).toArray(MemoryLayout[]::new)));
 
     private final MemorySegment address;
-    private final long[] a = new long[ARGUMENTS];
+    private final long[] words = new long[ARGUMENTS];
 
     public ForeignFunction(long address) {
         this.address = MemorySegment.ofAddress(address);
@@ -29,19 +29,20 @@ public final class ForeignFunction {
     /** One call, for set-up. A function that returns an {@code int} leaves the upper half of the result undefined. */
     public static long call(long address, long... arguments) {
         ForeignFunction function = new ForeignFunction(address);
-        System.arraycopy(arguments, 0, function.a, 0, arguments.length);
+        System.arraycopy(arguments, 0, function.words, 0, arguments.length);
         return function.call();
     }
 
     /** Sets an argument, which stays for later calls. They start as zeros. For one thread at a time. */
     public ForeignFunction with(int index, long value) {
-        a[index] = value;
+        words[index] = value;
         return this;
     }
 
     public long call() {
         try {
-            return (long) ANY_FUNCTION.invokeExact(address, a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8]);
+            return (long) ANY_FUNCTION.invokeExact(
+                    address, words[0], words[1], words[2], words[3], words[4], words[5], words[6], words[7], words[8]);
         } catch (Throwable thrown) {
             throw Libc.unchecked(thrown);
         }

@@ -73,11 +73,12 @@ final class Libc {
     }
 
     private static long invoke(String function, boolean returnsInt, long[] arguments) {
-        long[] a = Arrays.copyOf(arguments, ARGUMENTS);
+        long[] words = Arrays.copyOf(arguments, ARGUMENTS);
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment state = arena.allocate(CALL_STATE);
             while (true) {
-                long raw = (long) ANY_FUNCTION.invokeExact(symbol(function), state, a[0], a[1], a[2], a[3], a[4], a[5]);
+                long raw = (long) ANY_FUNCTION.invokeExact(
+                        symbol(function), state, words[0], words[1], words[2], words[3], words[4], words[5]);
                 long result = returnsInt ? (int) raw : raw;
                 int errno = state.get(JAVA_INT, ERRNO_OFFSET);
                 if (result != -1 || errno != EINTR) {

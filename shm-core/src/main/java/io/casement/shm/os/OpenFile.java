@@ -58,14 +58,12 @@ public final class OpenFile implements AutoCloseable {
 
     /** Opens a file, or gives null if there is none. */
     public static @Nullable OpenFile open(Path path) {
-        int descriptor = callOnPath("open", path, O_RDWR_CLOEXEC, 0);
-        return descriptor == -Libc.ENOENT ? null : new OpenFile(path, checked(descriptor, "open", path));
+        return open(path, O_RDWR_CLOEXEC);
     }
 
     /** Opens a file that may be another user's, to inspect it or its locks. Null if there is none. */
     public static @Nullable OpenFile openToRead(Path path) {
-        int descriptor = callOnPath("open", path, O_CLOEXEC | O_NONBLOCK, 0);
-        return descriptor == -Libc.ENOENT ? null : new OpenFile(path, checked(descriptor, "open", path));
+        return open(path, O_CLOEXEC | O_NONBLOCK);
     }
 
     /** Creates a file with exactly this mode, whatever the umask. */
@@ -184,6 +182,11 @@ public final class OpenFile implements AutoCloseable {
             checked(result, "inspect", path);
             return statx.get(JAVA_LONG, field);
         }
+    }
+
+    private static @Nullable OpenFile open(Path path, int flags) {
+        int descriptor = callOnPath("open", path, flags, 0);
+        return descriptor == -Libc.ENOENT ? null : new OpenFile(path, checked(descriptor, "open", path));
     }
 
     private static int callOnPath(String function, Path path, long second, long third) {

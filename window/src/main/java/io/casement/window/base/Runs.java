@@ -55,9 +55,9 @@ public final class Runs {
             bits |= local.blockLength(block);
         }
         if ((bits & (elementBytes - 1)) != 0) {
-            throw new IllegalArgumentException(
-                    "A shape is misaligned: to accumulate, each block's length, and its offset"
-                            + " in the window, must be a multiple of " + elementBytes);
+            throw new IllegalArgumentException("A shape is misaligned:"
+                    + " to accumulate, each block's length, and its offset in the window, must be a multiple of "
+                    + elementBytes);
         }
     }
 

@@ -8,22 +8,21 @@ import java.util.concurrent.TimeUnit;
  * engine, so it spins for about as long as a running process holds the gate, and gives up. The operation is tried
  * again.
  */
-final class BriefStall implements Stall {
+final class BriefStall extends Stall {
     private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(30);
 
     private long deadline;
-    private boolean checkDue;
     private boolean checked;
 
     @Override
-    public void begin(long nanos, boolean canBeWoken) {
+    void begin(long nanos, boolean canBeWoken) {
         deadline = Deadline.NEVER;
         checkDue = false;
         checked = false;
     }
 
     @Override
-    public boolean pause() {
+    boolean pause() {
         if (checked) {
             return false;
         }
@@ -36,18 +35,8 @@ final class BriefStall implements Stall {
     }
 
     @Override
-    public boolean isCheckDue() {
-        return checkDue;
-    }
+    void noteProgress() {}
 
     @Override
-    public void foundAlive() {
-        checkDue = false;
-    }
-
-    @Override
-    public void noteProgress() {}
-
-    @Override
-    public void end() {}
+    void end() {}
 }

@@ -2,9 +2,8 @@ package io.casement.window.local;
 
 import io.casement.WaitInterruptedException;
 import io.casement.shm.memory.Mapping;
-import io.casement.shm.wait.Deadline;
+import io.casement.window.base.InterruptGrace;
 import io.casement.window.base.Rules;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Keeps bulk accumulates, which are plain loops, atomic with each other and with single CPU atomics.
@@ -18,17 +17,16 @@ import java.util.concurrent.TimeUnit;
  */
 final class Gate {
     private static final int GIVE_WAY_SPINS = 64;
-    private static final long INTERRUPT_GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Rules rules;
     private final Mapping memory;
     private final Origins origins;
     private final Stall stall;
+    private final InterruptGrace grace = new InterruptGrace();
     private final long flag;
     private final long raised;
     private int entries;
     private long bytesDone;
-    private long interruptDeadline;
 
     Gate(Rules rules, Mapping memory, Origins origins, Stall stall) {
         this.rules = rules;
@@ -92,7 +90,7 @@ final class Gate {
 
     private void beginStall() {
         stall.begin(rules.timeoutNanos(), false);
-        interruptDeadline = Deadline.NEVER;
+        grace.reset();
     }
 
     private void waitOut(long holder) {
@@ -139,8 +137,7 @@ final class Gate {
                 throw e;
             }
             // An operation that has begun goes on to its end, unless whoever is in the way seems to have stopped.
-            interruptDeadline = Math.min(interruptDeadline, Deadline.afterNanos(INTERRUPT_GRACE_NANOS));
-            if (Deadline.hasPassed(interruptDeadline)) {
+            if (grace.hasRunOut()) {
                 throw new WaitInterruptedException(
                         e.getMessage() + ", with " + bytesDone + " bytes of the operation done");
             }

@@ -6,7 +6,7 @@ import io.casement.window.base.Rules;
 import java.util.concurrent.TimeUnit;
 
 /** The wait of the endpoint's thread. It spins at first, and only then reads the clock and runs the engine. */
-final class PatientStall implements Stall {
+final class PatientStall extends Stall {
     private static final int SPINS = 256;
     private static final long FIRST_CHECK_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
 
@@ -21,7 +21,6 @@ final class PatientStall implements Stall {
     private long deadline;
     private long nextCheck;
     private long checkInterval;
-    private boolean checkDue;
 
     PatientStall(Engine engine, Origins origins, Rules rules) {
         this.engine = engine;
@@ -30,7 +29,7 @@ final class PatientStall implements Stall {
     }
 
     @Override
-    public void begin(long nanos, boolean canBeWoken) {
+    void begin(long nanos, boolean canBeWoken) {
         timeoutNanos = nanos;
         wakeable = canBeWoken;
         spins = nanos <= 0 ? SPINS : 0;
@@ -38,7 +37,7 @@ final class PatientStall implements Stall {
     }
 
     @Override
-    public boolean pause() {
+    boolean pause() {
         if (spins < SPINS) {
             spins++;
             Thread.onSpinWait();
@@ -70,17 +69,7 @@ final class PatientStall implements Stall {
     }
 
     @Override
-    public boolean isCheckDue() {
-        return checkDue;
-    }
-
-    @Override
-    public void foundAlive() {
-        checkDue = false;
-    }
-
-    @Override
-    public void noteProgress() {
+    void noteProgress() {
         if (spins > SPINS && nextCheck != Deadline.NEVER) {
             checkInterval = FIRST_CHECK_NANOS;
             nextCheck = Math.min(nextCheck, Deadline.afterNanos(checkInterval));
@@ -89,7 +78,7 @@ final class PatientStall implements Stall {
     }
 
     @Override
-    public void end() {
+    void end() {
         if (spins > SPINS) {
             origins.stopWaiting();
         }

@@ -1,24 +1,31 @@
 package io.casement.window.local;
 
 /** One wait for another origin, which now and then suggests that the caller ask the kernel whether that is alive. */
-interface Stall {
+abstract sealed class Stall permits BriefStall, PatientStall {
+    /** Set by a pause. */
+    protected boolean checkDue;
+
     /**
      * Starts a wait. One that {@code canBeWoken} is ended by {@link Origins#wakeSleepers}, and must itself end with
      * {@link #end}. Any other naps, for longer each time.
      */
-    void begin(long nanos, boolean canBeWoken);
+    abstract void begin(long nanos, boolean canBeWoken);
 
     /** Waits a little. False once the time is up, and the caller has had a last chance to look for a death. */
-    boolean pause();
+    abstract boolean pause();
 
     /** Whether it is time to spend a system call on the liveness of whoever is in the way. */
-    boolean isCheckDue();
+    final boolean isCheckDue() {
+        return checkDue;
+    }
 
     /** Says that whoever is in the way is alive. Until then checks stay due, so that a row of the dead goes at once. */
-    void foundAlive();
+    final void foundAlive() {
+        checkDue = false;
+    }
 
     /** Says that whoever is in the way is moving, so that this wait does not nap. Its time limit stands. */
-    void noteProgress();
+    abstract void noteProgress();
 
-    void end();
+    abstract void end();
 }

@@ -5,6 +5,7 @@ import io.casement.shm.domain.FileNames;
 import io.casement.shm.domain.HeldFiles;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.os.OpenFile;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,10 +31,8 @@ public record WindowStatus(
 
     /** Only reads. Gives null if there is no such file. */
     public static @Nullable WindowStatus read(Domain domain, String owner, String name) {
-        try (OpenFile file = OpenFile.open(domain.resolve(FileNames.window(owner, name)));
-                Mapping memory = file == null ? null : WindowLayout.FORMAT.map(file, false)) {
-            return file == null || memory == null ? null : read(owner, name, file, memory);
-        }
+        Path path = domain.resolve(FileNames.window(owner, name));
+        return WindowLayout.FORMAT.inspect(path, (file, memory) -> read(owner, name, file, memory));
     }
 
     private static WindowStatus read(String owner, String name, OpenFile file, Mapping memory) {

@@ -105,7 +105,7 @@ final class Answers {
         int count = 0;
         for (; !closed && queue.size() > 0; count++) {
             int at = queue.head();
-            record.moveTo(at, Header.BYTES + queue.bytes().getInt(at + Header.PAYLOAD_LENGTH));
+            record.moveTo(at, Header.lengthAt(queue.bytes(), at));
             queue.remove(record.capacity());
             if (record.getByte(Header.KIND) == Header.CREDIT) {
                 credited = record.getLong(Header.OPERAND);

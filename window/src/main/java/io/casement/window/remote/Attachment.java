@@ -13,6 +13,7 @@ import io.casement.shm.wait.Deadline;
 import io.casement.transport.Sideband;
 import io.casement.util.Chain;
 import io.casement.window.TornWriteException;
+import io.casement.window.base.InterruptGrace;
 import io.casement.window.base.Rules;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class Attachment {
     /** Added to each time limit, which is meant for whoever is in the way and not for the trip. */
     static final long TRIP_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-
-    /** An operation that has left cannot be called back, so an interrupt first gives it this long to end. */
-    private static final long INTERRUPT_GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** The request that is being written. */
     final MappedBuffer record;
@@ -42,6 +40,9 @@ final class Attachment {
     private final int channel;
     private final Mapping memory = Mapping.anonymous(Header.MAX_RECORD);
 
+    /** An operation that has left cannot be called back. */
+    private final InterruptGrace grace = new InterruptGrace();
+
     /** {@link Header#PASSIVE} while this origin has asked for the lock, and otherwise 0. */
     int passive;
 
@@ -50,7 +51,6 @@ final class Attachment {
 
     private long lastAsked;
     private long deadline;
-    private long interruptDeadline;
 
     Attachment(Engine engine, Exchange exchange, int channel, Peer owner, Rules rules) {
         this.engine = engine;
@@ -209,7 +209,7 @@ final class Attachment {
 
     private void beginWait(long timeoutNanos) {
         deadline = Deadline.afterNanos(Math.clamp(timeoutNanos, 0, Deadline.NEVER - TRIP_NANOS) + TRIP_NANOS);
-        interruptDeadline = Deadline.NEVER;
+        grace.reset();
         engine.beginWait();
     }
 
@@ -227,12 +227,12 @@ final class Attachment {
         }
         try {
             if (!engine.pause(deadline)) {
-                throw new WaitTimeoutException("The " + rules + " did not answer in time, and may yet apply the"
-                        + " operation. Its owner, or an origin there, may have stopped");
+                throw new WaitTimeoutException(
+                        "The " + rules + " did not answer in time, and may yet apply the operation."
+                                + " Its owner, or an origin there, may have stopped");
             }
         } catch (WaitInterruptedException e) {
-            interruptDeadline = Math.min(interruptDeadline, Deadline.afterNanos(INTERRUPT_GRACE_NANOS));
-            if (Deadline.hasPassed(interruptDeadline)) {
+            if (grace.hasRunOut()) {
                 throw new WaitInterruptedException(e.getMessage() + ". The " + rules + " may yet apply the operation");
             }
             Thread.yield();

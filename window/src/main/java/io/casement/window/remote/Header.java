@@ -130,7 +130,12 @@ final class Header {
 
     /** The length of the record that starts a buffer. */
     static int lengthOf(MappedBuffer record) {
-        return BYTES + record.getInt(PAYLOAD_LENGTH);
+        return lengthAt(record, 0);
+    }
+
+    /** The length of the record at an index, which has been checked before. */
+    static int lengthAt(MappedBuffer records, int index) {
+        return BYTES + records.getInt(index + PAYLOAD_LENGTH);
     }
 
     /** The length of the record at an index. Throws unless all of it is there. */

@@ -48,8 +48,8 @@ public final class RemoteWindow extends AbstractWindow {
     public MemorySegment segment() {
         rules.requireOpen();
         throw new UnsupportedOperationException(
-                "The " + rules + " is reached over the fabric, so its memory is not mapped"
-                        + " here. Use put and get, or ask Peer.sharesMemory first");
+                "The " + rules + " is reached over the fabric, so its memory is not mapped here."
+                        + " Use put and get, or ask Peer.sharesMemory first");
     }
 
     @Override

@@ -50,7 +50,7 @@ final class Target implements AutoCloseable {
     void work() {
         while (hasWork()) {
             int at = queue.head();
-            request.moveTo(at, Header.BYTES + queue.bytes().getInt(at + Header.PAYLOAD_LENGTH));
+            request.moveTo(at, Header.lengthAt(queue.bytes(), at));
             int kind = request.getByte(Header.KIND);
             detached = kind == Header.DETACH;
             // An origin asks to attach again and again until it hears.
