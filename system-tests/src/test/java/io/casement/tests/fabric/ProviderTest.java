@@ -138,6 +138,7 @@ class ProviderTest extends OneHost {
         assertThat(info(Path.of("/none"), "")).contains("tcp  ", "127.0.0.1", "ofi  unavailable: Cannot load /none");
         assertThat(info(strictFabric(), "cxi")).contains("cxi://0", "capabilities  CAPS", "requires      MODE MR_MODE");
         assertThat(info(strictFabric(), "lnx")).contains("0x00c3c3");
+        assertThat(box.root()).isEmptyDirectory();
     }
 
     private static boolean throwsOn(String text) {
@@ -185,7 +186,8 @@ class ProviderTest extends OneHost {
     }
 
     private String info(Path library, String provider, String... options) throws Exception {
-        List<String> command = wrapper(library, provider, "A=B");
+        List<String> command =
+                wrapper(library, provider, "CASEMENT_DIR=" + box.root().resolve("not/yet"));
         command.addAll(Project.casement("info"));
         command.addAll(List.of(options));
         return box.start(command).awaitSuccess();

@@ -111,6 +111,20 @@ class DoctorTest extends OneHost {
     }
 
     @Test
+    void judgesAFolderByWhereItsLinkLeads() throws Exception {
+        Path target = Files.createDirectory(box.root().resolve("two words")).toRealPath();
+        Path folder = Files.createSymbolicLink(root.resolve("link"), target).resolve("not/yet");
+        HostChecks host = hostWith(
+                "run/systemd/system/unit",
+                "",
+                "proc/mounts",
+                "a " + target.toString().replace(" ", "\\040") + " tmpfs rw,huge=advise 0 0\n");
+
+        assertThat(host.removeIpc(folder).grade()).isEqualTo(Finding.Grade.WARN);
+        assertThat(host.hugePages(folder).grade()).isEqualTo(Finding.Grade.OK);
+    }
+
+    @Test
     void readsTheKernelsSettings() throws Exception {
         HostChecks host = hostWith(
                 "proc/sys/kernel/yama/ptrace_scope",

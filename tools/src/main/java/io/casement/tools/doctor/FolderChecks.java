@@ -1,15 +1,13 @@
 package io.casement.tools.doctor;
 
-import static java.util.Objects.requireNonNull;
-
 import io.casement.Settings;
 import io.casement.shm.domain.Domain;
 import io.casement.shm.domain.Residence;
+import io.casement.tools.Folders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,10 +30,9 @@ final class FolderChecks {
 
     static List<Finding> run(Settings settings, HostChecks host) {
         Path folder = settings.directory().toAbsolutePath();
-        Path existing = nearestExisting(folder);
+        Path existing = Folders.nearestExisting(folder);
         List<Finding> findings = new ArrayList<>(new PermissionChecks(settings.groupAccess()).run(folder, existing));
         boolean readsItself = true;
-        // In a folder that is there already: one that the trial made would belong to whoever ran it.
         Domain domain = new Domain(existing, "doctor-" + UUID.randomUUID(), settings.groupAccess());
         try (Residence trial = Residence.take(
                 domain, "doctor", new Residence.Terms((int) settings.ringSize(), settings.queueLimit(), 0, true, 0))) {
@@ -85,11 +82,5 @@ final class FolderChecks {
                         "free space",
                         observed,
                         MORE_ROOM);
-    }
-
-    private static Path nearestExisting(Path folder) {
-        return Files.exists(folder, LinkOption.NOFOLLOW_LINKS)
-                ? folder
-                : nearestExisting(requireNonNull(folder.getParent()));
     }
 }

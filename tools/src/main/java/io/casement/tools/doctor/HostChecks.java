@@ -2,6 +2,7 @@ package io.casement.tools.doctor;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.casement.tools.Folders;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.nio.file.Files;
@@ -30,7 +31,7 @@ public record HostChecks(Path root, int userId, String userName) {
         if (!Files.isDirectory(root.resolve("run/systemd/system"))) {
             return Finding.ok(subject, "systemd is not running here");
         }
-        if (!folder.startsWith("/dev/shm")
+        if (!Folders.realPathOf(folder).startsWith(Folders.realPathOf(Path.of("/dev/shm")))
                 || userId < FIRST_ORDINARY_USER
                 || Files.exists(root.resolve("var/lib/systemd/linger").resolve(userName))) {
             return Finding.ok(subject, "does not apply to this user and folder");
@@ -76,11 +77,12 @@ public record HostChecks(Path root, int userId, String userName) {
 
     public Finding hugePages(Path folder) {
         String policy = read("sys/kernel/mm/transparent_hugepage/shmem_enabled");
+        Path real = Folders.realPathOf(folder);
         // Each line is a device, a mount point, a type and options. The last of the longest is the one in use.
         String[] mount = read("proc/mounts")
                 .lines()
                 .map(line -> line.split(" ", -1))
-                .filter(fields -> fields.length > 3 && folder.startsWith(fields[1]))
+                .filter(fields -> fields.length > 3 && real.startsWith(fields[1].replace("\\040", " ")))
                 .reduce(
                         new String[] {"", "", "", ""},
                         (best, next) -> next[1].length() >= best[1].length() ? next : best);
@@ -126,8 +128,8 @@ public record HostChecks(Path root, int userId, String userName) {
                         Finding.Grade.TIP,
                         "CPU isolation",
                         "none, so other work can interrupt a polling thread",
-                        "For the best worst case, boot with isolcpus= and nohz_full=, and pin each"
-                                + " polling thread to one of those")
+                        "For the best worst case, boot with isolcpus= and nohz_full=,"
+                                + " and pin each polling thread to one of those")
                 : Finding.ok("CPU isolation", "CPUs " + isolated + ", for threads that are pinned to them");
     }
 

@@ -5,6 +5,7 @@ import io.casement.Fabric;
 import io.casement.Settings;
 import io.casement.fabric.ofi.Libfabric;
 import io.casement.fabric.ofi.Offer;
+import io.casement.tools.Folders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -12,6 +13,7 @@ import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -53,12 +55,14 @@ record Survey(SharedMemory sharedMemory, Tcp tcp, Ofi ofi) {
 
     private static SharedMemory findSharedMemory(Settings settings) {
         String directory = settings.directory().toAbsolutePath().toString();
-        Settings local = settings.withSharedMemory(true)
+        Path existing = Folders.nearestExisting(settings.directory());
+        Settings local = settings.withDirectory(existing)
+                .withSharedMemory(true)
                 .withListenAddress(null)
                 .withFabric(Fabric.TCP)
                 .withPeerAddresses(Map.of());
         try (Endpoint trial = Endpoint.open("info-" + UUID.randomUUID(), "info", local)) {
-            FileStore store = Files.getFileStore(settings.directory());
+            FileStore store = Files.getFileStore(existing);
             return new SharedMemory(
                     directory,
                     store.type(),
