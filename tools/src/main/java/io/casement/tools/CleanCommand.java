@@ -3,14 +3,13 @@ package io.casement.tools;
 import io.casement.Settings;
 import io.casement.shm.domain.Domain;
 import io.casement.shm.domain.FileFormat;
-import io.casement.shm.domain.Names;
 import io.casement.shm.domain.Sweeper;
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.os.OpenFile;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +17,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** Does for every domain what opening an endpoint does for its own. */
 @Command(name = "clean", description = "Removes the shared files that no live process uses. Safe at any time.")
@@ -27,8 +26,8 @@ final class CleanCommand implements Callable<Integer> {
     @Option(names = "--dry-run", description = "Only list them.")
     private boolean dryRun;
 
-    @Parameters(paramLabel = "DOMAIN", description = "By default, all of those in CASEMENT_DIR.")
-    private List<String> names = new ArrayList<>();
+    @Mixin
+    private DomainChoice choice = new DomainChoice();
 
     /** A set, because looking and then sweeping meet the same ones. */
     private final Set<String> failures = new LinkedHashSet<>();
@@ -39,18 +38,15 @@ final class CleanCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Settings settings = Settings.defaults();
-        List<Domain> all = Domain.under(settings.directory(), settings.groupAccess());
-        for (String name : names) {
-            if (all.stream().noneMatch(domain -> domain.name().equals(name))) {
-                System.err.println(
-                        "There is no domain " + Names.requireValid("domain", name) + " in " + settings.directory());
+        List<Domain> chosen = choice.find(settings);
+        for (String name : choice.names()) {
+            if (chosen.stream().noneMatch(domain -> domain.name().equals(name))) {
+                System.err.println("There is no domain " + name + " in " + settings.directory());
             }
         }
-        for (Domain domain : all) {
+        for (Domain domain : chosen) {
             try {
-                if (names.isEmpty() || names.contains(domain.name())) {
-                    clean(domain);
-                }
+                clean(domain);
             } catch (UncheckedIOException e) {
                 noteFailure(e);
             }
@@ -61,7 +57,7 @@ final class CleanCommand implements Callable<Integer> {
     }
 
     private void noteFailure(UncheckedIOException failure) {
-        String message = Terminal.printable(String.valueOf(failure.getMessage()));
+        String message = Diagnostics.printable(String.valueOf(failure.getMessage()));
         if (failures.add(message)) {
             System.err.println("casement: " + message);
         }
@@ -73,8 +69,8 @@ final class CleanCommand implements Callable<Integer> {
             try (OpenFile opened = OpenFile.openToRead(file)) {
                 // CASEMENT_DIR may have been pointed at anything, so a name alone condemns no file here.
                 if (opened != null && !FileFormat.isOfAnyFormat(opened)) {
-                    System.err.println("Left the folder " + domain.name() + " alone: " + Terminal.printable(file)
-                            + " is not a file of Casement's");
+                    System.err.println("Left the folder " + domain.name() + " alone: "
+                            + Diagnostics.printable(file.toString()) + " is not a file of Casement's");
                     return;
                 }
                 if (opened != null) {
@@ -88,7 +84,7 @@ final class CleanCommand implements Callable<Integer> {
             unused.keySet().removeIf(file -> !Files.notExists(file, LinkOption.NOFOLLOW_LINKS));
             domain.removeIfEmpty();
         }
-        unused.forEach((file, size) -> System.out.println(Terminal.printable(file)));
+        unused.forEach((file, size) -> System.out.println(Diagnostics.printable(file.toString())));
         files += unused.size();
         bytes += unused.values().stream().mapToLong(size -> size).sum();
     }

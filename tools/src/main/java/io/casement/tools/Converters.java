@@ -54,9 +54,9 @@ public final class Converters {
                         ? OffsetDateTime.parse(text.strip().replace(' ', 'T')).toInstant()
                         : Instant.now().minus(Quantities.duration(text));
             } catch (DateTimeParseException | IllegalArgumentException e) {
-                throw new TypeConversionException(
-                        "\"" + text + "\" is not a time with its zone, such as 2026-12-25T09:30Z or"
-                                + " 2026-12-25T09:30:00.5+01:00, nor a time ago, such as 10m");
+                throw new TypeConversionException("\"" + text + "\" is not a time with its zone,"
+                        + " such as 2026-12-25T09:30Z or 2026-12-25T09:30:00.5+01:00,"
+                        + " nor a time ago, such as 10m");
             }
         }
     }

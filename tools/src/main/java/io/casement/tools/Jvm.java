@@ -1,10 +1,7 @@
 package io.casement.tools;
 
 import io.casement.Endpoint;
-import io.casement.Settings;
 import io.casement.fabric.FabricPlugin;
-import io.casement.shm.domain.Domain;
-import io.casement.shm.domain.Sweeper;
 import io.casement.shm.memory.Mapping;
 import io.casement.window.Window;
 import java.io.File;
@@ -30,14 +27,6 @@ public final class Jvm {
         return Stream.of(Window.class, FabricPlugin.class, Endpoint.class, Mapping.class, DirectBuffer.class)
                 .map(Jvm::locationOf)
                 .collect(Collectors.joining(File.pathSeparator));
-    }
-
-    /** Removes what processes that have ended left in a domain, as the last endpoint to leave one does. */
-    public static void sweep(String domain) {
-        Settings settings = Settings.defaults();
-        Domain folder = new Domain(settings.directory(), domain, settings.groupAccess());
-        Sweeper.sweep(folder);
-        folder.removeIfEmpty();
     }
 
     public static String locationOf(Class<?> type) {

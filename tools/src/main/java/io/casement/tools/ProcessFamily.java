@@ -1,5 +1,8 @@
 package io.casement.tools;
 
+import io.casement.Settings;
+import io.casement.shm.domain.Domain;
+import io.casement.shm.domain.Sweeper;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -71,7 +74,8 @@ public final class ProcessFamily implements AutoCloseable {
         everyone.forEach(ProcessHandle::destroyForcibly);
         members.forEach(member -> member.onExit().join());
         awaitBriefly(helpers);
-        Jvm.sweep(domain);
+        Settings settings = Settings.defaults();
+        Sweeper.sweepOnLeaving(new Domain(settings.directory(), domain, settings.groupAccess()));
     }
 
     private static void awaitBriefly(List<? extends CompletableFuture<?>> futures) {

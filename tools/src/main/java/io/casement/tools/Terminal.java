@@ -12,11 +12,6 @@ public final class Terminal {
         return console != null && console.isTerminal();
     }
 
-    /** Text from a file or a file's name, with nothing left in it that a terminal would obey. */
-    public static String printable(Object text) {
-        return text.toString().replaceAll("\\p{Cc}", "?");
-    }
-
     /** Replaces the last such line, and shows nothing if the output is not watched. Empty text clears it. */
     public static void showProgress(String text) {
         if (isPresent()) {

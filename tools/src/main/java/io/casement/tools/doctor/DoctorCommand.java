@@ -2,8 +2,8 @@ package io.casement.tools.doctor;
 
 import io.casement.Settings;
 import io.casement.shm.os.Cpus;
+import io.casement.shm.os.Diagnostics;
 import io.casement.shm.os.Platform;
-import io.casement.tools.Terminal;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +29,7 @@ public final class DoctorCommand implements Callable<Integer> {
                     "%-4s  %-18s  %s%n",
                     finding.grade().name().toLowerCase(Locale.ROOT),
                     finding.subject(),
-                    Terminal.printable(finding.observed()));
+                    Diagnostics.printable(finding.observed()));
             if (!finding.remedy().isEmpty()) {
                 System.out.printf("%24s  %s%n", "", finding.remedy());
             }

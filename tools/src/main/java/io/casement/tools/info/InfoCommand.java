@@ -1,8 +1,8 @@
 package io.casement.tools.info;
 
-import com.google.gson.GsonBuilder;
 import io.casement.Settings;
-import io.casement.tools.Terminal;
+import io.casement.shm.os.Diagnostics;
+import io.casement.tools.Json;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -17,12 +17,7 @@ public final class InfoCommand implements Runnable {
     public void run() {
         Survey survey = Survey.of(Settings.defaults());
         if (json) {
-            System.out.println(new GsonBuilder()
-                    .setPrettyPrinting()
-                    .serializeNulls()
-                    .disableHtmlEscaping()
-                    .create()
-                    .toJson(survey));
+            System.out.println(Json.indented(survey));
             return;
         }
         Survey.SharedMemory memory = survey.sharedMemory();
@@ -62,10 +57,10 @@ public final class InfoCommand implements Runnable {
 
     private static void heading(String transport, String description, @Nullable String unavailable) {
         System.out.println(transport + "  "
-                + Terminal.printable(unavailable == null ? description : "unavailable: " + unavailable));
+                + Diagnostics.printable(unavailable == null ? description : "unavailable: " + unavailable));
     }
 
     private static void row(String label, String text) {
-        System.out.printf("    %-13s %s%n", label, Terminal.printable(text));
+        System.out.printf("    %-13s %s%n", label, Diagnostics.printable(text));
     }
 }

@@ -3,12 +3,11 @@ package io.casement.tools.journal;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import com.google.gson.Gson;
-import com.google.gson.GsonBuilder;
 import io.casement.Gap;
 import io.casement.TopicHandler;
 import io.casement.TopicMessage;
 import io.casement.journal.Replay;
+import io.casement.tools.Json;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -63,7 +62,6 @@ public final class DumpCommand implements Callable<Integer> {
 
         private final Replay replay;
         private final PrintWriter out;
-        private final Gson gson = new GsonBuilder().disableHtmlEscaping().create();
 
         Printer(Replay replay, PrintWriter out) {
             this.replay = replay;
@@ -109,7 +107,7 @@ public final class DumpCommand implements Callable<Integer> {
                 line.put("time", time);
                 line.put("kind", kind);
                 fields.forEach(field -> line.put(field.getKey(), field.getValue()));
-                out.println(gson.toJson(line));
+                out.println(Json.line(line));
             } else {
                 out.println(fields.stream()
                         .map(Object::toString)

@@ -55,7 +55,7 @@ public final class RecordCommand implements Runnable {
     public void run() {
         RecorderSettings settings =
                 RecorderSettings.defaults().withMaxAge(maxAge).withMaxBytes(maxBytes);
-        try (Signal stop = new Signal();
+        try (StopSignal stop = new StopSignal();
                 Endpoint endpoint =
                         Endpoint.open(domain, "recorder-" + Long.toHexString(new SplittableRandom().nextLong()));
                 Recorder recorder = Recorder.open(endpoint, topic, directory, settings)) {

@@ -76,18 +76,18 @@ public final class ReplayCommand implements Callable<Integer> {
             while (publisher.subscribers().size() < subscribers) {
                 LockSupport.parkNanos(LOOK_NANOS);
             }
-            Relay relay = new Relay(publisher);
-            boolean isWhole = selection.play(replay, relay, () -> true);
-            System.err.println("Replayed " + relay.count + " messages");
+            Republisher republisher = new Republisher(publisher);
+            boolean isWhole = selection.play(replay, republisher, () -> true);
+            System.err.println("Replayed " + republisher.count + " messages");
             return isWhole ? 0 : 1;
         }
     }
 
-    private static final class Relay implements TopicHandler {
+    private static final class Republisher implements TopicHandler {
         private final LocalPublisher publisher;
         private long count;
 
-        Relay(LocalPublisher publisher) {
+        Republisher(LocalPublisher publisher) {
             this.publisher = publisher;
         }
 

@@ -27,8 +27,9 @@ final class Program {
             return List.of("-cp", library + jar + File.pathSeparator + classPath, mainClassOf(jar));
         }
         if (!SourceVersion.isName(program)) {
-            throw new IllegalArgumentException(program + " is not a .java file, a jar or a class name. For a compiled"
-                    + " class give its name, such as com.example.App, and its folder with --class-path");
+            throw new IllegalArgumentException(program + " is not a .java file, a jar or a class name."
+                    + " For a compiled class give its name, such as com.example.App,"
+                    + " and its folder with --class-path");
         }
         return List.of("-cp", library + classPath, program);
     }

@@ -14,8 +14,8 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "run",
         description = "Starts a program several times on this host, as the ranks of Group.world().",
-        footer = "Each line of output is labelled with its rank. Rank 0 gets standard input. If a rank fails the others"
-                + " are stopped, and the exit status is that rank's.")
+        footer = "Each line of output is labelled with its rank. Rank 0 gets standard input."
+                + " If a rank fails the others are stopped, and the exit status is that rank's.")
 public final class RunCommand implements Callable<Integer> {
     private static final String DIRECTORY_FLAG = "-Dcasement.dir=";
 

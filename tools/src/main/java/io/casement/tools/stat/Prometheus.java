@@ -4,7 +4,7 @@ import io.casement.monitor.EndpointMetric;
 import io.casement.monitor.EndpointStatus;
 import io.casement.monitor.LinkMetric;
 import io.casement.monitor.Metric;
-import io.casement.tools.Terminal;
+import io.casement.shm.os.Diagnostics;
 import io.casement.topic.TopicStatus;
 import io.casement.window.local.WindowStatus;
 import java.util.LinkedHashMap;
@@ -124,6 +124,6 @@ final class Prometheus {
     }
 
     private static String label(String name, String value) {
-        return name + "=\"" + Terminal.printable(value).replace("\\", "\\\\").replace("\"", "\\\"") + "\"";
+        return name + "=\"" + Diagnostics.printable(value).replace("\\", "\\\\").replace("\"", "\\\"") + "\"";
     }
 }

@@ -1,19 +1,18 @@
 package io.casement.tools.stat;
 
-import com.google.gson.GsonBuilder;
 import io.casement.Settings;
-import io.casement.shm.domain.Domain;
-import io.casement.shm.domain.Names;
+import io.casement.shm.os.Diagnostics;
 import io.casement.tools.Converters;
+import io.casement.tools.DomainChoice;
+import io.casement.tools.Json;
 import io.casement.tools.Terminal;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 /** Reads the domains, once or again and again, and prints them in one of three forms. */
 @Command(
@@ -22,8 +21,8 @@ import picocli.CommandLine.Parameters;
 public final class StatCommand implements Callable<Integer> {
     private static final Duration MIN_INTERVAL = Duration.ofMillis(100);
 
-    @Parameters(paramLabel = "DOMAIN", description = "By default, all of those in CASEMENT_DIR.")
-    private List<String> names = new ArrayList<>();
+    @Mixin
+    private DomainChoice choice = new DomainChoice();
 
     @Option(names = "--json", description = "Print JSON. With --watch, one line each time.")
     private boolean json;
@@ -52,7 +51,7 @@ public final class StatCommand implements Callable<Integer> {
             throw new IllegalArgumentException(
                     "--interval must be 100ms or more, since counters are published every 40 ms");
         }
-        names.forEach(name -> Names.requireValid("domain", name));
+
         Settings settings = Settings.defaults();
         Rates rates = new Rates();
         System.out.print(format(read(settings), rates));
@@ -67,8 +66,7 @@ public final class StatCommand implements Callable<Integer> {
     }
 
     private Report read(Settings settings) {
-        List<DomainStatus> domains = Domain.under(settings.directory(), settings.groupAccess()).stream()
-                .filter(domain -> names.isEmpty() || names.contains(domain.name()))
+        List<DomainStatus> domains = choice.find(settings).stream()
                 .map(DomainStatus::read)
                 .filter(domain -> !domain.isEmpty())
                 .toList();
@@ -77,15 +75,14 @@ public final class StatCommand implements Callable<Integer> {
 
     private String format(Report report, Rates rates) {
         if (json) {
-            GsonBuilder builder = new GsonBuilder().serializeNulls().disableHtmlEscaping();
-            return (watch ? builder : builder.setPrettyPrinting()).create().toJson(report) + "\n";
+            return (watch ? Json.line(report) : Json.indented(report)) + "\n";
         }
         if (prometheus) {
             return Prometheus.of(report.domains);
         }
         if (report.domains.isEmpty()) {
-            return "Nothing is in " + Terminal.printable(report.directory)
-                    + (names.isEmpty() ? "" : " under " + String.join(" or ", names)) + "\n";
+            return "Nothing is in " + Diagnostics.printable(report.directory)
+                    + (choice.names().isEmpty() ? "" : " under " + String.join(" or ", choice.names())) + "\n";
         }
         return report.domains.stream()
                 .map(domain -> new Tables(domain, rates).toString())

@@ -4,20 +4,21 @@ import io.casement.monitor.EndpointMetric;
 import io.casement.monitor.EndpointStatus;
 import io.casement.monitor.LinkMetric;
 import io.casement.monitor.Metric;
-import io.casement.tools.Terminal;
+import io.casement.shm.os.Diagnostics;
 import io.casement.topic.TopicStatus;
 import io.casement.window.local.WindowStatus;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A domain as text: a table for each kind of thing in it, and then notes on whatever needs attention. */
 final class Tables {
+    private static final String ENDPOINT_HEADINGS =
+            "ENDPOINT,PID,STATE,SENT,RECEIVED,PUSHED BACK,POSTED,REQUESTS,RECLAIMED,HEAP,LOCK WAITS,IN LOCKS,IN SYNC";
+
     private final DomainStatus domain;
     private final Rates rates;
     private final StringBuilder text = new StringBuilder();
@@ -27,10 +28,7 @@ final class Tables {
         this.domain = domain;
         this.rates = rates;
         text.append("Domain ").append(domain.name()).append('\n');
-        table(
-                "ENDPOINT,PID,STATE,SENT,RECEIVED,PUSHED BACK,"
-                        + "POSTED,REQUESTS,RECLAIMED,HEAP,LOCK WAITS,IN LOCKS,IN SYNC",
-                domain.endpoints().stream().map(this::row));
+        table(ENDPOINT_HEADINGS, domain.endpoints().stream().map(this::row));
         table(
                 "LINK,CARRIER,SENT,BYTES,RECEIVED,BYTES,PUSHED BACK,UNREAD BYTES,QUEUED BYTES,PATHS",
                 domain.endpoints().stream()
@@ -43,7 +41,8 @@ final class Tables {
                 domain.topics().stream().map(this::row));
         notes.addAll(domain.unreadable());
         text.append(notes.isEmpty() ? "" : "\n");
-        notes.forEach(note -> text.append("  ").append(Terminal.printable(note)).append('\n'));
+        notes.forEach(
+                note -> text.append("  ").append(Diagnostics.printable(note)).append('\n'));
     }
 
     @Override
@@ -150,32 +149,6 @@ final class Tables {
     }
 
     private void table(String headings, Stream<List<Object>> body) {
-        List<List<String>> rows = Stream.concat(
-                        Stream.of(List.of(headings.split(",", -1))),
-                        body.map(row -> row.stream()
-                                .map(cell -> Terminal.printable(cell.toString()))
-                                .toList()))
-                .toList();
-        if (rows.size() == 1) {
-            return;
-        }
-        int[] widths = new int[rows.getFirst().size()];
-        Arrays.setAll(
-                widths,
-                column -> rows.stream()
-                        .mapToInt(row -> row.get(column).length())
-                        .max()
-                        .orElse(0));
-        text.append('\n');
-        for (List<String> row : rows) {
-            text.append(IntStream.range(0, widths.length)
-                            .mapToObj(column -> "  " + row.get(column)
-                                    + " "
-                                            .repeat(widths[column]
-                                                    - row.get(column).length()))
-                            .collect(Collectors.joining())
-                            .stripTrailing())
-                    .append('\n');
-        }
+        text.append(Columns.of(List.of(headings.split(",", -1)), body));
     }
 }

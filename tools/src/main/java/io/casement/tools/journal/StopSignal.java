@@ -4,13 +4,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /** Lets a loop finish what it is doing when the process is told to stop. */
-final class Signal implements AutoCloseable {
+final class StopSignal implements AutoCloseable {
     private static final long PATIENCE_SECONDS = 10;
 
     private final CompletableFuture<Void> finished = new CompletableFuture<>();
     private volatile boolean raised;
 
-    Signal() {
+    StopSignal() {
         Runtime.getRuntime().addShutdownHook(new Thread(this::raise, "casement-stop"));
     }
 

@@ -1,0 +1,20 @@
+package io.casement.tools;
+
+import com.google.gson.Gson;
+import com.google.gson.GsonBuilder;
+
+/** How the commands write JSON: with every field, and with no character escaped that need not be. */
+public final class Json {
+    private static final Gson ONE_LINE =
+            new GsonBuilder().serializeNulls().disableHtmlEscaping().create();
+
+    private Json() {}
+
+    public static String line(Object value) {
+        return ONE_LINE.toJson(value);
+    }
+
+    public static String indented(Object value) {
+        return ONE_LINE.newBuilder().setPrettyPrinting().create().toJson(value);
+    }
+}
