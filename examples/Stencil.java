@@ -26,8 +26,8 @@ public class Stencil {
                     .filter(rank -> rank >= 0 && rank < world.size())
                     .toArray();
             Shape column = Shape.strided(ROWS, Double.BYTES, (long) width * Double.BYTES);
-            Shape firstColumn = column.from(Double.BYTES);
-            Shape lastColumn = column.from((long) COLUMNS_PER_RANK * Double.BYTES);
+            Shape firstColumn = column.withOffset(Double.BYTES);
+            Shape lastColumn = column.withOffset((long) COLUMNS_PER_RANK * Double.BYTES);
             MemorySegment band = window.segment();
             heat(band, width, world.rank() * COLUMNS_PER_RANK);
 

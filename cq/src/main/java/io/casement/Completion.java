@@ -20,7 +20,7 @@ public sealed interface Completion extends Envelope permits Operation {
     enum Status {
         OK,
         /** The message, of {@link Completion#length()} bytes, did not fit. It stays to be received or discarded. */
-        TRUNCATED,
+        TOO_LONG,
         CANCELLED,
         /** {@link Completion#source()} closed or died first. */
         PEER_LOST,
@@ -31,7 +31,7 @@ public sealed interface Completion extends Envelope permits Operation {
     /** The request, which is no longer valid but may serve as a key. */
     long request();
 
-    /** What {@link CompletionQueue#attach} was given, or null. */
+    /** What {@link CompletionQueue#setContext} was given, or null. */
     @Nullable
     Object context();
 

@@ -14,14 +14,14 @@ import org.jspecify.annotations.Nullable;
  * {@link Settings#requestLimit()} uncollected, starting another throws.
  *
  * <p>A returned {@link Completion} lasts until the next one is collected. A {@link MessageHandler} may call only {@link
- * #attach} and {@link #available}.
+ * #setContext} and {@link #available}.
  */
 public sealed interface CompletionQueue permits Requests {
     /** Never a request. {@link #awaitAny} and {@link #awaitAll} pass over it. */
     long NO_REQUEST = 0;
 
     /** Sets what {@link Completion#context()} will give. Returns the request. */
-    long attach(long request, Object context);
+    long setContext(long request, Object context);
 
     /** How many more requests can be started now. */
     int available();

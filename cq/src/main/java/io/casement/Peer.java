@@ -28,7 +28,7 @@ public sealed interface Peer extends Inbox permits Route {
     boolean sharesMemory();
 
     /** The longest message that is sent without waiting for its receiver, and the longest claim. */
-    int maxInlineLength();
+    long maxInlineLength();
 
     /**
      * Sends a message. The payload is reusable on return. Up to {@link #maxInlineLength()} this waits only for room;

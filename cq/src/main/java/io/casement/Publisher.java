@@ -19,19 +19,19 @@ public sealed interface Publisher extends AutoCloseable permits LocalPublisher {
      * Becomes a topic's publisher. If subscribers of an earlier one still have the log open, this goes on in that log,
      * whatever its size, and they hear of the change in order.
      *
-     * @param logBytes a power of two from 4 KiB to 16 GiB. A message takes 24 bytes more than its length, rounded up to
+     * @param logSize a power of two from 4 KiB to 16 GiB. A message takes 24 bytes more than its length, rounded up to
      *     64
      * @throws IllegalStateException if the topic has a live publisher
      * @throws java.io.UncheckedIOException if the shared file system has no room
      */
-    static Publisher open(Endpoint endpoint, String topic, long logBytes) {
-        return Topics.of(endpoint).publish(topic, logBytes);
+    static Publisher open(Endpoint endpoint, String topic, long logSize) {
+        return Topics.of(endpoint).publish(topic, logSize);
     }
 
     String topic();
 
     /** The longest message: a thirty-second of the log, and at most 8 MiB. */
-    int maxLength();
+    long maxLength();
 
     /** Where the next message will be. */
     Position position();
@@ -86,7 +86,7 @@ public sealed interface Publisher extends AutoCloseable permits LocalPublisher {
     Claim currentClaim();
 
     /** The live subscribers that have not been evicted. Makes a system call for each. */
-    List<Subscription> subscribers();
+    List<Subscription> subscriptions();
 
     /**
      * The sequence number past the last of this publisher's messages that a recorder has put in a journal. Any before

@@ -8,7 +8,7 @@ import org.agrona.DirectBuffer;
 public sealed interface TopicMessage permits Teller.View {
     long tag();
 
-    int length();
+    long length();
 
     /** The bytes, from index 0. Allocates nothing, and suits SBE decoders. */
     DirectBuffer buffer();

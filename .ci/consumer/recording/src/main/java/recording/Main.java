@@ -17,7 +17,7 @@ final class Main {
                 Endpoint archive = Endpoint.open("consumer", "archive");
                 Publisher quotes = Publisher.open(feed, "quotes", 1 << 20);
                 Recorder recorder = Recorder.open(archive, "quotes", folder)) {
-            while (quotes.subscribers().isEmpty()) {
+            while (quotes.subscriptions().isEmpty()) {
                 recorder.poll(Duration.ofMillis(10));
             }
             quotes.send(42, MemorySegment.ofArray(new long[1]));

@@ -51,7 +51,7 @@ public abstract sealed class Operation extends Description implements Completion
             case OK -> null;
             case CANCELLED -> new CancellationException("The operation was cancelled, or its message withdrawn");
             case PEER_LOST -> route().lost();
-            case TRUNCATED, FAILED -> failure;
+            case TOO_LONG, FAILED -> failure;
         };
     }
 

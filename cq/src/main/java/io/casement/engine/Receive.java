@@ -63,7 +63,7 @@ final class Receive extends Operation {
             return true;
         }
         fail(
-                Status.TRUNCATED,
+                Status.TOO_LONG,
                 tooLong(
                         "does not fit in a buffer of " + into.length() + " bytes",
                         "Receive it again with a larger one, or reserve and discard it"));

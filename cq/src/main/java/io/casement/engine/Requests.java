@@ -51,7 +51,7 @@ public final class Requests implements CompletionQueue {
     }
 
     @Override
-    public long attach(long request, Object context) {
+    public long setContext(long request, Object context) {
         engine.requireOpen();
         find(request).context = context;
         return request;

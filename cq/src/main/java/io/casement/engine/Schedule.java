@@ -204,7 +204,7 @@ final class Schedule {
         if (operation.pending) {
             return false;
         }
-        if (operation.status() != Completion.Status.TRUNCATED) {
+        if (operation.status() != Completion.Status.TOO_LONG) {
             operation.requireSuccess();
         }
         if (operation.tag != tag || operation.length != step.length) {

@@ -35,7 +35,7 @@ final class SendingRoute extends Route {
     }
 
     @Override
-    public int maxInlineLength() {
+    public long maxInlineLength() {
         return outbox.maxInlineLength;
     }
 

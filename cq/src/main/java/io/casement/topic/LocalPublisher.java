@@ -80,7 +80,7 @@ public final class LocalPublisher implements Publisher {
     }
 
     @Override
-    public int maxLength() {
+    public long maxLength() {
         return maxLength;
     }
 
@@ -146,7 +146,7 @@ public final class LocalPublisher implements Publisher {
     }
 
     @Override
-    public List<Subscription> subscribers() {
+    public List<Subscription> subscriptions() {
         requireOpen();
         return slots.subscribers(this::index);
     }

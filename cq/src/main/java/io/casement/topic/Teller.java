@@ -35,7 +35,7 @@ public final class Teller {
         }
 
         @Override
-        public int length() {
+        public long length() {
             return buffer().capacity();
         }
 

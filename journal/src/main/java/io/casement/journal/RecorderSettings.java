@@ -10,16 +10,16 @@ public final class RecorderSettings {
     private static final Duration FOR_EVER = Duration.ofNanos(Long.MAX_VALUE);
 
     private final Duration maxAge;
-    private final long maxBytes;
+    private final long maxSize;
     private final InstantSource clock;
 
-    private RecorderSettings(Duration maxAge, long maxBytes, InstantSource clock) {
-        if (!maxAge.isPositive() || maxBytes <= 0) {
+    private RecorderSettings(Duration maxAge, long maxSize, InstantSource clock) {
+        if (!maxAge.isPositive() || maxSize <= 0) {
             throw new IllegalArgumentException("A journal's greatest age and size must be positive, and are " + maxAge
-                    + " and " + maxBytes + " bytes");
+                    + " and " + maxSize + " bytes");
         }
         this.maxAge = maxAge;
-        this.maxBytes = maxBytes;
+        this.maxSize = maxSize;
         this.clock = requireNonNull(clock);
     }
 
@@ -34,15 +34,15 @@ public final class RecorderSettings {
     }
 
     public RecorderSettings withMaxAge(Duration age) {
-        return new RecorderSettings(age, maxBytes, clock);
+        return new RecorderSettings(age, maxSize, clock);
     }
 
     /** The oldest files are deleted while all of them take more disk space than this. The newest is always kept. */
-    public long maxBytes() {
-        return maxBytes;
+    public long maxSize() {
+        return maxSize;
     }
 
-    public RecorderSettings withMaxBytes(long bytes) {
+    public RecorderSettings withMaxSize(long bytes) {
         return new RecorderSettings(maxAge, bytes, clock);
     }
 
@@ -52,6 +52,6 @@ public final class RecorderSettings {
     }
 
     public RecorderSettings withClock(InstantSource source) {
-        return new RecorderSettings(maxAge, maxBytes, source);
+        return new RecorderSettings(maxAge, maxSize, source);
     }
 }

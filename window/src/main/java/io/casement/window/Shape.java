@@ -65,7 +65,7 @@ public final class Shape {
     }
 
     /** The same blocks, counted from this offset in place of 0. */
-    public Shape from(long offset) {
+    public Shape withOffset(long offset) {
         return new Shape(offset, count, blockLength, stride, offsets, lengths);
     }
 

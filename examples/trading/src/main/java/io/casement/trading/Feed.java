@@ -26,7 +26,7 @@ public final class Feed {
         try (Endpoint me = Endpoint.open(Market.DOMAIN, "feed");
                 Publisher quotes = Publisher.open(me, Market.QUOTES, LOG_BYTES)) {
             // The market opens once the recorder and the strategies are there.
-            while (quotes.subscribers().size() < 1 + Market.ACCOUNTS) {
+            while (quotes.subscriptions().size() < 1 + Market.ACCOUNTS) {
                 Thread.sleep(10);
             }
             QuoteEncoder quote = new QuoteEncoder();

@@ -74,7 +74,7 @@ final class Entry implements AutoCloseable {
     /** Puts a message at an offset in the payload. */
     void putMessage(int offset, TopicMessage source) {
         int at = HEADER_BYTES + offset;
-        int length = source.length();
+        int length = (int) source.length();
         bytes.putLong(at + spaceFor(length) - Long.BYTES, 0);
         bytes.putLong(at, source.tag());
         bytes.putLong(at + MESSAGE_LENGTH, length);

@@ -47,7 +47,7 @@ final class JournalFiles {
         for (int cycle : files.descendingKeySet()) {
             bytes += diskBytesOf(requireNonNull(files.get(cycle)));
             boolean tooOld = (cycle + 1L) * Chronicle.CYCLES.lengthInMillis() <= oldestKeptMillis;
-            if (cycle != files.lastKey() && (tooOld || bytes > settings.maxBytes())) {
+            if (cycle != files.lastKey() && (tooOld || bytes > settings.maxSize())) {
                 // Oldest first, so that a death part of the way through leaves no hole.
                 files.headMap(cycle, true).values().forEach(OpenFile::remove);
                 return true;

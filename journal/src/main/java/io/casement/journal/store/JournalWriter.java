@@ -64,7 +64,7 @@ public final class JournalWriter implements AutoCloseable {
     public JournalWriter(Path directory, String topic, RecorderSettings settings) {
         this.directory = directory;
         this.settings = settings;
-        prunes = settings.maxBytes() < Long.MAX_VALUE
+        prunes = settings.maxSize() < Long.MAX_VALUE
                 || !settings.maxAge().equals(RecorderSettings.defaults().maxAge());
         try {
             keep(Descriptor.hold(directory, topic));
@@ -143,7 +143,7 @@ public final class JournalWriter implements AutoCloseable {
     }
 
     public void accept(TopicMessage message) {
-        batchBytes += Entry.spaceFor(message.length());
+        batchBytes += Entry.spaceFor((int) message.length());
         batchCount++;
     }
 

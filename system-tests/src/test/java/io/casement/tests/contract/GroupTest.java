@@ -126,9 +126,9 @@ class GroupTest extends Contract {
             double[] values = new double[300_000];
             Arrays.fill(values, group.rank());
             MemorySegment maxima = MemorySegment.ofArray(values);
-            long barrier = queue.attach(group.startBarrier(), "barrier");
-            queue.attach(group.startBroadcast(1, data), "broadcast");
-            queue.attach(group.startAllReduce(maxima, maxima, JAVA_DOUBLE, Reduction.MAX), "allreduce");
+            long barrier = queue.setContext(group.startBarrier(), "barrier");
+            queue.setContext(group.startBroadcast(1, data), "broadcast");
+            queue.setContext(group.startAllReduce(maxima, maxima, JAVA_DOUBLE, Reduction.MAX), "allreduce");
             if (group.rank() == 0) {
                 assertThat(queue.await(barrier, BRIEFLY))
                         .as("rank 2 has not come")

@@ -54,12 +54,12 @@ class RequestTest extends Contract {
         Peer back = other.connect("me", PATIENCE);
         CompletionQueue queue = me.completions();
         MemorySegment into = buffer(8);
-        queue.attach(peer.startSendWithData(1, -5, number(0)), "sent");
-        queue.attach(me.startReceive(2, into), "received");
-        queue.attach(me.startReceive(3, buffer(4)), "short");
-        assertThat(queue.cancel(queue.attach(me.startReceive(4, into), "cancelled")))
+        queue.setContext(peer.startSendWithData(1, -5, number(0)), "sent");
+        queue.setContext(me.startReceive(2, into), "received");
+        queue.setContext(me.startReceive(3, buffer(4)), "short");
+        assertThat(queue.cancel(queue.setContext(me.startReceive(4, into), "cancelled")))
                 .isTrue();
-        queue.attach(peer.startReceive(5, into), "lost");
+        queue.setContext(peer.startReceive(5, into), "lost");
         assertThat(other.probe(1).data()).isEqualTo(-5);
         back.sendWithData(2, 77, number(20));
         back.send(3, number(30));
@@ -78,7 +78,7 @@ class RequestTest extends Contract {
                         "[sent, OK, 5, 1, 8, -5]other",
                         "[cancelled, CANCELLED, 2, 4, 0, 0]",
                         "[received, OK, 6, 2, 8, 77]other",
-                        "[short, TRUNCATED, 2, 3, 8, 0]other",
+                        "[short, TOO_LONG, 2, 3, 8, 0]other",
                         "[lost, PEER_LOST, 2, 5, 0, 0]other");
         assertThat(into.get(JAVA_LONG, 0)).isEqualTo(20);
         assertThat(receiveNumber(me, 3)).isEqualTo(30);

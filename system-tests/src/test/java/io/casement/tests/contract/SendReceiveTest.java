@@ -234,7 +234,7 @@ class SendReceiveTest extends Contract {
         assertThatThrownBy(() -> me.receive(-2, number(0))).hasMessageContaining("tag -2 is negative");
         assertThatThrownBy(() -> self.send(1, number(0), 4, 8)).isInstanceOf(IndexOutOfBoundsException.class);
         assertThatThrownBy(() -> self.send(1, freed)).isInstanceOf(IllegalStateException.class);
-        assertThatThrownBy(() -> self.claim(1, self.maxInlineLength() + 1L))
+        assertThatThrownBy(() -> self.claim(1, self.maxInlineLength() + 1))
                 .hasMessageContaining(self.maxInlineLength() + " bytes");
         assertThatThrownBy(() -> self.trySend(1, buffer(LARGE))).hasMessageContaining("Use send");
         assertThatThrownBy(() -> self.send(1, buffer(LARGE))).hasMessageContaining("could never end");
@@ -262,7 +262,7 @@ class SendReceiveTest extends Contract {
     void aLoopOfShortReceivesGetsAMessageFromASlowSender() throws Exception {
         Child sender = box.spawn("sender", me -> {
             Peer peer = me.connect("main", PATIENCE);
-            long send = peer.startSend(1, MemorySegment.ofArray(new byte[12 * peer.maxInlineLength()]));
+            long send = peer.startSend(1, MemorySegment.ofArray(new byte[12 * (int) peer.maxInlineLength()]));
             while (me.completions().test(send) == null) {
                 Thread.sleep(60);
             }

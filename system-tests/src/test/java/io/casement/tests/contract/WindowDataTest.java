@@ -215,7 +215,7 @@ class WindowDataTest extends Contract {
                             .toArray());
         }
         starts.forEach(start -> IntStream.range(0, block).forEach(i -> indices.add(first + start + i)));
-        return shape.from(8L * first);
+        return shape.withOffset(8L * first);
     }
 
     /** Failure case W5. */

@@ -208,7 +208,7 @@ class LayoutFuzz {
         for (int i = 0; i < 8; i++) {
             attempt(() -> publisher.trySend(1, bytes, 0, 100));
         }
-        publisher.subscribers().forEach(Subscription::lag);
+        publisher.subscriptions().forEach(Subscription::lag);
         attempt(() -> subscriber.poll(reader));
         publisher.close();
         attempt(() -> Publisher.open(b, "t", 4096).trySend(1, number(0)));

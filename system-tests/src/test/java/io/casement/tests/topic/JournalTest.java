@@ -106,7 +106,7 @@ class JournalTest extends Journaling {
     void anEvictedRecorderComesBackWithAGap() {
         try (Recorder recorder = openRecorder()) {
             recordCycles(recorder, 1, 3);
-            publisher.subscribers().getFirst().evict();
+            publisher.subscriptions().getFirst().evict();
             Listener.publish(publisher, 96);
             catchUp(recorder, publisher);
         }
@@ -220,12 +220,12 @@ class JournalTest extends Journaling {
         try (Recorder recorder = openRecorder()) {
             recordCycles(recorder, 4, 2);
         }
-        openRecorder(settings -> settings.withMaxBytes(40 << 20)).close();
+        openRecorder(settings -> settings.withMaxSize(40 << 20)).close();
         assertThat(queueFiles())
                 .hasSize(4)
                 .allSatisfy(file -> assertThat(Files.size(file)).isGreaterThan(40 << 20));
 
-        openRecorder(settings -> settings.withMaxBytes(1)).close();
+        openRecorder(settings -> settings.withMaxSize(1)).close();
         assertThat(replay(Position.OLDEST)).containsExactly("+a", "a6", "a7");
     }
 
@@ -259,7 +259,7 @@ class JournalTest extends Journaling {
                                     .isEqualTo(source.recorded())
                                     .isEqualTo(source.sequence() - 1)
                                     .isGreaterThan(10_000);
-                            assertThat(source.subscribers()).isEmpty();
+                            assertThat(source.subscriptions()).isEmpty();
                         })
                 .awaitSuccess();
     }

@@ -37,7 +37,7 @@ class LateJoinTest extends Journaling {
         Child recorder = box.start(Project.casement("record", Sandbox.DOMAIN, "busy", journal.toString()));
         Child feed = box.spawn("busy-feed", endpoint -> {
             Publisher busy = Publisher.open(endpoint, "busy", 1 << 16);
-            Eventually.until(() -> !busy.subscribers().isEmpty());
+            Eventually.until(() -> !busy.subscriptions().isEmpty());
             while (endpoint.tryProbe(1) == null) {
                 IntStream.range(0, 20).forEach(_ -> Checker.publishNext(busy));
                 LockSupport.parkNanos(200_000);

@@ -40,7 +40,7 @@ class TopicProcessTest extends OneHost {
         assertThat(publisher.send(48, number(48), Duration.ofMillis(200))).isFalse();
         CompletableFuture.runAsync(subscriber::kill, CompletableFuture.delayedExecutor(50, TimeUnit.MILLISECONDS));
         Listener.publish(publisher, 100);
-        assertThat(publisher.subscribers()).isEmpty();
+        assertThat(publisher.subscriptions()).isEmpty();
     }
 
     @Test

@@ -81,7 +81,7 @@ class TopicTest extends OneHost {
                     .isInstanceOf(PositionNotFoundException.class)
                     .hasMessageContainingAll(absent.toString(), ":51 to " + publisher.position());
         }
-        assertThat(publisher.subscribers()).extracting(Subscription::delivery).containsOnly(Delivery.LOSSY);
+        assertThat(publisher.subscriptions()).extracting(Subscription::delivery).containsOnly(Delivery.LOSSY);
     }
 
     @Test
@@ -94,14 +94,14 @@ class TopicTest extends OneHost {
         assertThat(publisher.claim(1, 8, BRIEFLY)).isNull();
         assertThat(publisher.send(1, number(0), BRIEFLY)).isFalse();
         assertThat(subscriber.poll(listener, 10)).isEqualTo(10);
-        Subscription seen = publisher.subscribers().getFirst();
+        Subscription seen = publisher.subscriptions().getFirst();
         assertThat(List.of(seen.name(), seen.lag(), fillLog())).containsExactly("other", 38L, 57L);
 
         seen.evict();
         Listener.publish(publisher, 100);
         assertThatThrownBy(() -> subscriber.poll(listener)).hasMessageContaining("evicted");
         assertThat(subscriber.isEvicted()).isTrue();
-        assertThat(publisher.subscribers()).isEmpty();
+        assertThat(publisher.subscriptions()).isEmpty();
         assertThat(listener.events).hasSize(11);
     }
 
@@ -110,8 +110,8 @@ class TopicTest extends OneHost {
         Subscriber subscriber = subscribe(Position.OLDEST, Delivery.LOSSLESS);
         Listener.publish(publisher, 2);
 
-        assertThatThrownBy(() ->
-                        subscriber.poll(_ -> publisher.subscribers().getFirst().evict()))
+        assertThatThrownBy(() -> subscriber.poll(
+                        _ -> publisher.subscriptions().getFirst().evict()))
                 .hasMessageContaining("message at 0 may have changed");
     }
 
@@ -123,7 +123,7 @@ class TopicTest extends OneHost {
         listener.drain(subscriber);
 
         Listener.publish(publisher, 97);
-        assertThat(publisher.subscribers().getFirst().lag()).isEqualTo(97);
+        assertThat(publisher.subscriptions().getFirst().lag()).isEqualTo(97);
         subscriber.poll(listener, 1);
         publisher.close();
         Listener.publish(Publisher.open(me, "t", 4096), 60);

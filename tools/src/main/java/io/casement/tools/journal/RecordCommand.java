@@ -42,7 +42,7 @@ public final class RecordCommand implements Runnable {
             paramLabel = "SIZE",
             converter = Converters.Size.class,
             description = "Delete the oldest files past this total, such as 20g.")
-    private long maxBytes = RecorderSettings.defaults().maxBytes();
+    private long maxSize = RecorderSettings.defaults().maxSize();
 
     @Option(
             names = "--sync-every",
@@ -54,7 +54,7 @@ public final class RecordCommand implements Runnable {
     @Override
     public void run() {
         RecorderSettings settings =
-                RecorderSettings.defaults().withMaxAge(maxAge).withMaxBytes(maxBytes);
+                RecorderSettings.defaults().withMaxAge(maxAge).withMaxSize(maxSize);
         try (Signal stop = new Signal();
                 Endpoint endpoint =
                         Endpoint.open(domain, "recorder-" + Long.toHexString(new SplittableRandom().nextLong()));

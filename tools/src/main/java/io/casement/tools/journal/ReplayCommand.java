@@ -70,10 +70,10 @@ public final class ReplayCommand implements Callable<Integer> {
             replay.setSpeed(speed);
             LocalPublisher publisher =
                     Topics.of(endpoint).publish(Objects.requireNonNullElse(topic, replay.topic()), logBytes);
-            if (publisher.subscribers().size() < subscribers) {
+            if (publisher.subscriptions().size() < subscribers) {
                 System.err.println("Waiting for " + subscribers + " to subscribe to " + publisher.topic());
             }
-            while (publisher.subscribers().size() < subscribers) {
+            while (publisher.subscriptions().size() < subscribers) {
                 LockSupport.parkNanos(LOOK_NANOS);
             }
             Relay relay = new Relay(publisher);
@@ -93,7 +93,7 @@ public final class ReplayCommand implements Callable<Integer> {
 
         @Override
         public void onMessage(TopicMessage message) {
-            publisher.send(message.tag(), message.buffer(), 0, message.length());
+            publisher.send(message.tag(), message.buffer(), 0, (int) message.length());
             count++;
         }
 

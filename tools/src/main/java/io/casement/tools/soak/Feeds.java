@@ -34,7 +34,7 @@ final class Feeds {
 
     void step() {
         for (int burst = self.random.nextInt(8); burst > 0; burst--) {
-            MemorySegment payload = self.payload(publisher.maxLength());
+            MemorySegment payload = self.payload((int) publisher.maxLength());
             publisher.trySend(Sequence.tagOf(self.life, publisher.sequence(), payload), payload);
             self.ledger.setCompleted(self.life, Ledger.TOPIC, publisher.sequence());
         }

@@ -86,7 +86,7 @@ final class Sender {
 
     private boolean send() {
         int way = self.random.nextInt(64);
-        MemorySegment payload = self.payload(way < 6 ? Self.MAX_BYTES : peer.maxInlineLength());
+        MemorySegment payload = self.payload(way < 6 ? Self.MAX_BYTES : (int) peer.maxInlineLength());
         long tag = tagOf(payload);
         switch (way) {
             case 0 -> request = peer.startSend(tag, payload);
