@@ -37,17 +37,18 @@ final class Secret {
         return bytes;
     }
 
-    /** White space at either end and a byte order mark do not count, since editors differ in what they add. */
+    /** White space at either end, a byte order mark and the CR of a CRLF do not count, since editors differ. */
     static Secret read(Path file) {
         String subject = "The casement.secret.file " + file;
         try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
             if (Files.getPosixFilePermissions(file).contains(PosixFilePermission.OTHERS_READ)) {
                 throw new IllegalArgumentException(subject + " can be read by every user. Change that with chmod o-r");
             }
-            byte[] bytes = in.readNBytes(MAX_FILE_BYTES + 1);
             byte[] key = new String(bytes, ISO_8859_1)
                     .replaceFirst("^\\xEF\\xBB\\xBF", "")
-                    .strip()
+                    .replace("\r\n", "\n")
+                    .replaceAll("\\A\\s+|\\s+\\z", "")
                     .getBytes(ISO_8859_1);
             if (key.length < MIN_BYTES || bytes.length > MAX_FILE_BYTES) {
                 throw new IllegalArgumentException(subject + " must hold " + MIN_BYTES + " to " + MAX_FILE_BYTES

@@ -205,6 +205,15 @@ class AddressTest extends Distant {
         assertThatThrownBy(() -> listenWith.apply(secretFile("short\n"))).hasMessageContaining("16 to 4096 bytes");
         assertThatThrownBy(() -> listenWith.apply(folder.resolve("none")))
                 .hasMessageContainingAll("none", "cannot be read");
+        assertThatThrownBy(() -> listenWith.apply(folder)).hasMessageContaining("Is a directory");
+
+        InetSocketAddress unix =
+                listenWith.apply(secretFile(SECRET + "\nmore\n")).address();
+        assertThat(listenWith
+                        .apply(secretFile(SECRET + "\r\nmore\r\n"))
+                        .connect(unix, PATIENCE)
+                        .isAlive())
+                .isTrue();
     }
 
     @Test
