@@ -38,6 +38,18 @@ public final class Converters {
         }
     }
 
+    /** Such as 2, 0.5 or 2x. */
+    public static final class Factor implements ITypeConverter<Double> {
+        @Override
+        public Double convert(String text) {
+            try {
+                return Double.valueOf(Quantities.plain(text).replaceFirst("x$", ""));
+            } catch (NumberFormatException e) {
+                throw new TypeConversionException("\"" + text + "\" is not a factor such as 2, 0.5 or 10x");
+            }
+        }
+    }
+
     public static final class Period implements ITypeConverter<Duration> {
         @Override
         public Duration convert(String text) {
@@ -50,14 +62,23 @@ public final class Converters {
         @Override
         public Instant convert(String text) {
             try {
-                return text.contains(":")
-                        ? OffsetDateTime.parse(text.strip().replace(' ', 'T')).toInstant()
-                        : Instant.now().minus(Quantities.duration(text));
+                String plain = Quantities.plain(text);
+                return plain.contains(":")
+                        ? OffsetDateTime.parse(asIso(plain)).toInstant()
+                        : Instant.now().minus(Quantities.duration(plain.replaceFirst(" ago$", "")));
             } catch (DateTimeParseException | IllegalArgumentException e) {
                 throw new TypeConversionException(
                         "\"" + text + "\" is not a time with its zone, such as 2026-12-25T09:30Z or"
                                 + " 2026-12-25T09:30:00.5+01:00, nor a time ago, such as 10m");
             }
+        }
+
+        /** Logs and git write a space before the time and the zone, and the zone as UTC or +0100. */
+        private static String asIso(String plain) {
+            return plain.replaceFirst("^([0-9-]+) ", "$1t")
+                    .replace(" ", "")
+                    .replaceFirst("(utc|gmt)$", "z")
+                    .replaceFirst("([+-][0-9]{2})([0-9]{2})$", "$1:$2");
         }
     }
 

@@ -45,6 +45,7 @@ public final class ReplayCommand implements Callable<Integer> {
     @Option(
             names = "--speed",
             paramLabel = "FACTOR",
+            converter = Converters.Factor.class,
             description = "1 for the recorded pace, 2 for twice that. By default flat out.")
     private double speed = Double.POSITIVE_INFINITY;
 
