@@ -23,19 +23,25 @@ import org.jspecify.annotations.Nullable;
 /** Reads settings from system properties and the environment, as people type them. */
 final class SettingText {
     private static final String PREFIX = "casement.";
-    private static final Pattern OUR_NAME = Pattern.compile("casement[._-](.*)", Pattern.CASE_INSENSITIVE);
+    private static final Pattern OUR_NAME = Pattern.compile("(?:io\\.)?casement[._-](.*)", Pattern.CASE_INSENSITIVE);
     /** The usual name for the dependency's version in a build, whose properties reach the JVMs of its tests. */
     private static final String BUILD_PROPERTY = "casement.version";
 
-    private static final Pattern ADDRESS_TEXT = Pattern.compile("(?:\\[(.+)]|([^:\\s/]+))(?::([0-9]{1,5}))?");
+    /** Docker's files of variables keep the quotation marks that a shell would take away. */
+    private static final Pattern WRAPPED =
+            Pattern.compile("[\\h\\v]*([\"']?)[\\h\\v]*(.*?)[\\h\\v]*\\1[\\h\\v]*", Pattern.DOTALL);
+
+    private static final Pattern UNEXPANDED_PATH = Pattern.compile("^[~\"']|^file:|\\$[{A-Z]");
+    private static final Pattern ADDRESS_TEXT = Pattern.compile("(?:\\[(.+)]|([\\w.-]+))(?::([0-9]{1,5}))?");
+    private static final String NONE = "none";
 
     private static final Form<Long> SIZE = new Form<>(Quantities.A_SIZE, Quantities::size);
     private static final Form<Integer> COUNT = new Form<>("a number such as 1000 or 64k", SettingText::count);
     private static final Form<Duration> TIME = new Form<>(Quantities.A_DURATION, Quantities::duration);
     private static final Form<Boolean> FLAG = new Form<>("on or off", SettingText::flag);
     private static final Form<String> TEXT = new Form<>("text", text -> text);
-    private static final Form<Path> PATH =
-            new Form<>("a path, with no ~ or quotation mark before it", SettingText::path);
+    private static final Form<Path> PATH = new Form<>(
+            "a path written out in full, with no ~, $VARIABLE, file: or lone quotation mark", SettingText::path);
     private static final Form<InetSocketAddress> ADDRESS =
             new Form<>("a host and a port, such as 10.0.0.1:7000, [::1]:7000 or 0.0.0.0:7000", SettingText::address);
     private static final Form<Map<String, InetSocketAddress>> ADDRESSES =
@@ -90,18 +96,33 @@ final class SettingText {
         }
 
         int distanceFrom(String typed) {
-            return Math.min(Spelling.distance(typed, name), Spelling.distance(typed, guess()));
+            int edits = Math.min(Spelling.distance(typed, name), Spelling.distance(typed, guess()));
+            return List.of(name.split("\\.", 0)).contains(typed) ? Math.min(edits, 2) : edits;
         }
 
         boolean isMeantBy(String typed) {
             return Spelling.isSlip(typed, name) || Spelling.isSlip(typed, guess());
         }
 
+        boolean isUnset(Settings settings) {
+            Object value = getter.apply(settings);
+            return value == null || Map.of().equals(value);
+        }
+
+        String describe(Settings settings) {
+            return property() + "=" + (isUnset(settings) ? NONE : written(getter.apply(settings)));
+        }
+
         Settings apply(Settings settings, String source, String text) {
             String given = source + " is \"" + text + "\", but ";
+            Matcher wrapped = WRAPPED.matcher(text);
+            String bare = wrapped.matches() ? wrapped.group(2) : text;
+            if (bare.isEmpty() || (isUnset(settings) && Quantities.plain(bare).matches(NONE + "|off"))) {
+                return settings;
+            }
             T value;
             try {
-                value = form.parser.apply(text.strip());
+                value = form.parser.apply(bare);
             } catch (IllegalArgumentException e) {
                 throw new IllegalArgumentException(given + "must be " + form.expected, e);
             }
@@ -123,17 +144,29 @@ final class SettingText {
         for (Setting<?> setting : SETTINGS) {
             String property = properties.getProperty(setting.property());
             String text = property != null ? property : environment.getOrDefault(setting.variable(), "");
-            if (!text.isBlank()) {
-                settings = setting.apply(settings, property != null ? setting.property() : setting.variable(), text);
-            }
+            settings = setting.apply(settings, property != null ? setting.property() : setting.variable(), text);
         }
         return settings;
     }
 
     static String describe(Settings settings) {
-        return SETTINGS.stream()
-                .map(setting -> setting.property() + "=" + setting.getter.apply(settings))
-                .collect(Collectors.joining(", "));
+        return SETTINGS.stream().map(setting -> setting.describe(settings)).collect(Collectors.joining(", "));
+    }
+
+    /** As it could be typed again. */
+    private static String written(@Nullable Object value) {
+        return switch (value) {
+            case InetSocketAddress address -> {
+                String host = address.getHostString();
+                yield (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
+            }
+            case Map<?, ?> map ->
+                map.entrySet().stream()
+                        .map(entry -> entry.getKey() + "=" + written(entry.getValue()))
+                        .sorted()
+                        .collect(Collectors.joining(","));
+            case null, default -> String.valueOf(value);
+        };
     }
 
     /**
@@ -182,10 +215,9 @@ final class SettingText {
         return Math.clamp(Quantities.size(text), 0, Integer.MAX_VALUE);
     }
 
-    // No shell expands the ~ of -Dname=~/x, and Docker's files of variables keep quotes. Either would make a new
-    // folder.
+    // No shell expands the ~ of -Dname=~/x, nor a $HOME in a file of variables. Either would make a new folder.
     private static Path path(String text) {
-        if ("~\"'".indexOf(text.charAt(0)) >= 0) {
+        if (UNEXPANDED_PATH.matcher(text).find()) {
             throw new IllegalArgumentException(text);
         }
         return Path.of(text);
@@ -203,8 +235,8 @@ final class SettingText {
 
     private static Map<String, InetSocketAddress> addresses(String text) {
         Map<String, InetSocketAddress> addresses = new HashMap<>();
-        for (String entry : text.split("\\s*,\\s*", 0)) {
-            String[] sides = entry.split("\\s*=\\s*", -1);
+        for (String entry : text.replaceAll("\\s*=\\s*", "=").split("[,;\\s]+", 0)) {
+            String[] sides = entry.split("=", -1);
             if (sides.length != 2 || addresses.put(sides[0], address(sides[1])) != null) {
                 throw new IllegalArgumentException(entry);
             }

@@ -64,7 +64,8 @@ public final class Settings {
         this.values = values;
         requireRange("casement.ring.size", values.ringSize, HeaderRingLayout.MIN_CAPACITY, 1024 * MIB);
         if (!BitUtil.isPowerOfTwo(values.ringSize)) {
-            throw new IllegalArgumentException("casement.ring.size must be a power of two, not " + values.ringSize);
+            throw new IllegalArgumentException("casement.ring.size must be a power of two, not " + values.ringSize
+                    + ". The next is " + BitUtil.findNextPositivePowerOfTwo(values.ringSize));
         }
         requireRange("casement.queue.limit", values.queueLimit, 4 * KIB, BlockPool.MAX_BLOCK_BYTES);
         requireRange("casement.heap.size", values.heapSize, 4 * KIB, MIB * MIB);

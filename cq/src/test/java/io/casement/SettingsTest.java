@@ -21,7 +21,7 @@ class SettingsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"65536", "65_536", "64k", "64K", "64 KiB", " 64kb "})
+    @ValueSource(strings = {"65536", "65_536", "64k", "64K", "64 KiB", " 64kb ", "\"64k\"", "'64k'\r"})
     void readsSizesAsPeopleTypeThem(String text) {
         System.setProperty("casement.ring.size", text);
         assertThat(Settings.defaults().ringSize()).isEqualTo(65536);
@@ -32,12 +32,17 @@ class SettingsTest {
         "casement.wait, sleepy, 'spin, yield, adaptive'",
         "casement.ring.size, lots, 64 KiB",
         "casement.ring.size, 99999999999t, 64 KiB",
-        "casement.ring.size, 5000, power of two",
+        "casement.ring.size, 5000, The next is 8192",
         "casement.queue.limit, 1, from 4096",
         "casement.group.access, perhaps, on or off",
         "casement.peer.limit, 5g, from 1 to 65536",
         "casement.dir, ~/domains, no ~",
-        "casement.dir, \"/dev/shm/x\", quotation mark",
+        "casement.dir, \"/dev/shm/x, quotation mark",
+        "casement.dir, $HOME/x, written out in full",
+        "casement.dir, /dev/shm/${USER}, written out in full",
+        "casement.dir, file:///dev/shm/x, written out in full",
+        "casement.listen, *:7000, 0.0.0.0:7000",
+        "casement.listen, 10.0.0.1;7000, a host and a port",
         "casement.fabric, udp, 'tcp, ofi'",
         "casement.peer.timeout, 10, with its unit",
         "casement.listen, 7000, a host and a port",
@@ -87,6 +92,42 @@ class SettingsTest {
                 .contains("casement.request.limit=65536", "casement.fabric=TCP");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"/dev/shm/a b", "\"/dev/shm/a b\"", " '/dev/shm/a b'\r\n", "/dev/shm/a b\u00a0"})
+    void quotationMarksAndSpaceAroundAPathAreNotPartOfIt(String text) {
+        assertThat(withVariables(Map.of("CASEMENT_DIR", text)).directory()).hasToString("/dev/shm/a b");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a=h:1,b=[::1]:2", "a=h:1; b=[::1]:2", "a = h:1 b = [::1]:2", "b=[::1]:2\r\na=h:1\r\n"})
+    void readsAListOfPeersHoweverItIsSeparatedAndWritesItBack(String text) {
+        assertThat(withVariables(Map.of("CASEMENT_PEERS", text)).toString())
+                .contains("casement.peers=a=h:1,b=[::1]:2, ");
+    }
+
+    @Test
+    void noneIsNotTakenForAHostOrAFile() {
+        Settings settings = withVariables(Map.of("CASEMENT_LISTEN", "Off", "CASEMENT_SECRET_FILE", "none"));
+
+        assertThat(settings.listenAddress()).isNull();
+        assertThat(settings.secretFile()).isNull();
+    }
+
+    @Test
+    void whatSettingsPrintCanBeTypedAgain() {
+        String printed = Settings.defaults()
+                .withListenAddress(new InetSocketAddress("::1", 7000))
+                .withPeerTimeout(Duration.ofMillis(1500))
+                .toString();
+
+        for (String setting : printed.split(", ", 0)) {
+            String[] sides = setting.split("=", 2);
+            System.setProperty(sides[0], sides[1]);
+        }
+
+        assertThat(Settings.defaults()).hasToString(printed);
+    }
+
     @Test
     void aPropertyComesBeforeAVariable() {
         System.setProperty("casement.ring.size", "4k");
@@ -106,6 +147,8 @@ class SettingsTest {
         "Casement.Dir, casement.dir",
         "casement.directory, casement.dir",
         "casement.timeout, casement.peer.timeout",
+        "casement.secret, casement.secret.file",
+        "io.casement.wait, casement.wait",
         "CASEMENT_HEAP_SIZE, casement.heap.size"
     })
     void refusesAnUnknownPropertyAndNamesTheNearest(String typed, String meant) {

@@ -4,8 +4,8 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -17,7 +17,8 @@ public final class Quantities {
     private static final String NUMBER = "([0-9][0-9_]*(?:\\.[0-9]+)?|\\.[0-9]+)";
     // Only without a unit is a comma sure to mark thousands: 1,500 MiB is 1.5 MiB in much of the world.
     private static final Pattern BYTES = Pattern.compile("([0-9][0-9_]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+) ?(?:b|bytes?)?");
-    private static final Pattern SCALED = Pattern.compile(NUMBER + " ?([kmgt])i?b?");
+    private static final Pattern SCALED =
+            Pattern.compile(NUMBER + " ?([kmgt]i?(?:b|bytes?)?|(?:kilo|mega|giga|tera|kibi|mebi|gibi|tebi)bytes?)");
     private static final int BITS_PER_UNIT = 10;
     private static final Pattern TIME_PART = Pattern.compile("\\G" + NUMBER + " ?(\\p{L}+) ?");
     private static final Pattern SPACE = Pattern.compile("[\\h\\v]+");
@@ -33,7 +34,7 @@ public final class Quantities {
         if (bytes.matches()) {
             size = number(bytes.group(1)).toBigInteger();
         } else if (scaled.matches()) {
-            long unit = 1L << (BITS_PER_UNIT * ("kmgt".indexOf(scaled.group(2)) + 1));
+            long unit = 1L << (BITS_PER_UNIT * ("kmgt".indexOf(scaled.group(2).charAt(0)) + 1));
             size = number(scaled.group(1)).multiply(BigDecimal.valueOf(unit)).toBigInteger();
         } else {
             throw refusal(text, A_SIZE);
@@ -57,7 +58,7 @@ public final class Quantities {
         Duration total = Duration.ZERO;
         int end = 0;
         for (Matcher part = TIME_PART.matcher(plain); part.find(); end = part.end()) {
-            long unitNanos = unit(part.group(2), text).toNanos(1);
+            long unitNanos = unit(part.group(2), text).getDuration().toNanos();
             total = total.plusNanos(Math.round(number(part.group(1)).doubleValue() * unitNanos));
         }
         if (end == 0 || end < plain.length()) {
@@ -71,16 +72,17 @@ public final class Quantities {
         return SPACE.matcher(text).replaceAll(" ").strip().toLowerCase(Locale.ROOT);
     }
 
-    private static TimeUnit unit(String word, String text) {
+    private static ChronoUnit unit(String word, String text) {
         return switch (word) {
-            case "ns", "nanos", "nanosecond", "nanoseconds" -> TimeUnit.NANOSECONDS;
+            case "ns", "nanos", "nanosecond", "nanoseconds" -> ChronoUnit.NANOS;
             // The micro sign, and the Greek letter that looks the same.
-            case "us", "µs", "μs", "usec", "micros", "microsecond", "microseconds" -> TimeUnit.MICROSECONDS;
-            case "ms", "msec", "millis", "millisecond", "milliseconds" -> TimeUnit.MILLISECONDS;
-            case "s", "sec", "secs", "second", "seconds" -> TimeUnit.SECONDS;
-            case "m", "min", "mins", "minute", "minutes" -> TimeUnit.MINUTES;
-            case "h", "hr", "hrs", "hour", "hours" -> TimeUnit.HOURS;
-            case "d", "day", "days" -> TimeUnit.DAYS;
+            case "us", "µs", "μs", "usec", "micros", "microsecond", "microseconds" -> ChronoUnit.MICROS;
+            case "ms", "msec", "millis", "millisecond", "milliseconds" -> ChronoUnit.MILLIS;
+            case "s", "sec", "secs", "second", "seconds" -> ChronoUnit.SECONDS;
+            case "m", "min", "mins", "minute", "minutes" -> ChronoUnit.MINUTES;
+            case "h", "hr", "hrs", "hour", "hours" -> ChronoUnit.HOURS;
+            case "d", "day", "days" -> ChronoUnit.DAYS;
+            case "w", "week", "weeks" -> ChronoUnit.WEEKS;
             default -> throw refusal(text, A_DURATION);
         };
     }

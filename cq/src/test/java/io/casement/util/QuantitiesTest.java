@@ -15,6 +15,8 @@ class QuantitiesTest {
         "'1,048,576', 1048576",
         "512 Bytes, 512",
         "64Ki, 65536",
+        "64 KBytes, 65536",
+        "2 Megabytes, 2097152",
         "'\t64\u00a0KiB\u00a0', 65536",
         "1.5m, 1572864",
         ".5  GB, 536870912",
@@ -44,6 +46,7 @@ class QuantitiesTest {
         "' 10\u202fSeconds ', PT10S",
         "1h30m, PT90M",
         "1 day 2 hours, PT26H",
+        "2 weeks, P14D",
         "pt10s, PT10S"
     })
     void readsATime(String text, Duration time) {

@@ -14,9 +14,11 @@ public final class RecorderSettings {
     private final InstantSource clock;
 
     private RecorderSettings(Duration maxAge, long maxSize, InstantSource clock) {
-        if (!maxAge.isPositive() || maxSize <= 0) {
-            throw new IllegalArgumentException("A journal's greatest age and size must be positive, and are " + maxAge
-                    + " and " + maxSize + " bytes");
+        if (!maxAge.isPositive()) {
+            throw new IllegalArgumentException("A journal's greatest age must be positive, not " + maxAge);
+        }
+        if (maxSize <= 0) {
+            throw new IllegalArgumentException("A journal's greatest size must be positive, not " + maxSize);
         }
         this.maxAge = maxAge;
         this.maxSize = maxSize;
