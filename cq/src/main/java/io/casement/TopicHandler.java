@@ -8,8 +8,13 @@ package io.casement;
 public interface TopicHandler {
     void onMessage(TopicMessage message);
 
-    /** Comes to a lossy subscriber that was overtaken, and to any reader where a journal has a gap. */
-    default void onGap(Gap gap) {}
+    /**
+     * Comes to a lossy subscriber that was overtaken, and to any reader where a journal has a gap. By default it logs a
+     * warning to {@code io.casement}, once for each class of handler.
+     */
+    default void onGap(Gap gap) {
+        UnheardGaps.warnOnce(getClass(), gap);
+    }
 
     /** Comes before a publisher's first message here, even if that publisher has since gone. */
     default void onPublisherJoined(long incarnation) {}
