@@ -10,6 +10,7 @@ import io.casement.Peer;
 import io.casement.Settings;
 import io.casement.SharedBuffer;
 import io.casement.WaitTimeoutException;
+import io.casement.shm.domain.Hints;
 import io.casement.shm.wait.Deadline;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -47,7 +48,8 @@ public final class LocalEndpoint extends AbstractInbox implements Endpoint {
         if (connection == null) {
             throw new WaitTimeoutException("No endpoint named " + name + " appeared in "
                     + engine.residence().domain().resolve("") + " within " + timeout.toMillis()
-                    + " ms. Check that it is running, as the same user and with the same domain and CASEMENT_DIR");
+                    + " ms. Check that it is running, as the same user and with the same domain and CASEMENT_DIR"
+                    + Hints.forEndpoint(engine.residence().domain(), name));
         }
         return connection.route;
     }

@@ -24,6 +24,8 @@ public final class World {
 
     static final Duration PATIENCE = Duration.ofMinutes(1);
 
+    private static volatile boolean hasJoinedJob;
+
     private World() {}
 
     public static Group join(Settings settings) {
@@ -39,9 +41,15 @@ public final class World {
             // One domain for all such processes, so that each clears up after any that was killed.
             return join("alone", List.of("rank-0-" + UUID.randomUUID()), 0, settings);
         }
+        if (hasJoinedJob) {
+            throw new IllegalStateException(
+                    "Under a launcher a process can call Group.world() only once. Keep that group, or duplicate it");
+        }
         int size = number(SIZE, 1, MAX_SIZE);
         List<String> names = IntStream.range(0, size).mapToObj(World::nameOf).toList();
-        return join(domain, names, number(RANK, 0, size - 1), settings);
+        Group world = join(domain, names, number(RANK, 0, size - 1), settings);
+        hasJoinedJob = true;
+        return world;
     }
 
     static String nameOf(int rank) {

@@ -8,6 +8,7 @@ import io.casement.Position;
 import io.casement.WaitTimeoutException;
 import io.casement.engine.Engine;
 import io.casement.engine.Errands;
+import io.casement.shm.domain.Hints;
 import io.casement.shm.domain.Names;
 import io.casement.shm.log.LogLayout;
 import io.casement.shm.wait.Deadline;
@@ -21,6 +22,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.agrona.BitUtil;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +56,10 @@ public final class Topics implements AutoCloseable {
         engine.residence().requireInPlace("publish " + Names.requireValid("topic", topic));
         if (!LogLayout.isValidCapacity(logBytes)) {
             throw new IllegalArgumentException("The log of the topic " + topic + " must have a power of two from "
-                    + LogLayout.MIN_CAPACITY + " to " + LogLayout.MAX_CAPACITY + " bytes, not " + logBytes);
+                    + LogLayout.MIN_CAPACITY + " to " + LogLayout.MAX_CAPACITY + " bytes, not " + logBytes
+                    + ". Try "
+                    + BitUtil.findNextPositivePowerOfTwo(
+                            Math.clamp(logBytes, LogLayout.MIN_CAPACITY, LogLayout.MAX_CAPACITY)));
         }
         long incarnation = RANDOM.nextLong(1, Long.MAX_VALUE);
         TopicFile file = TopicFile.forPublisher(engine.residence(), topic, logBytes, incarnation);
@@ -69,7 +74,8 @@ public final class Topics implements AutoCloseable {
         if (file == null) {
             throw new WaitTimeoutException("No topic named " + topic + " appeared in "
                     + engine.residence().domain().resolve("") + " within " + timeout.toMillis()
-                    + " ms. Check that its publisher is running, with the same domain");
+                    + " ms. Check that its publisher is running, with the same domain"
+                    + Hints.forTopic(engine.residence().domain(), topic));
         }
         return register(read(file, from, delivery, new Teller()));
     }

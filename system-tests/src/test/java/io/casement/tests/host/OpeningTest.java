@@ -7,9 +7,13 @@ import static io.casement.tests.support.Sandbox.PATIENCE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.casement.Delivery;
 import io.casement.Endpoint;
 import io.casement.Peer;
+import io.casement.Position;
+import io.casement.Publisher;
 import io.casement.Settings;
+import io.casement.Subscriber;
 import io.casement.WaitTimeoutException;
 import io.casement.tests.support.Child;
 import io.casement.tests.support.Eventually;
@@ -71,6 +75,23 @@ class OpeningTest extends OneHost {
         Endpoint successor = box.open("pricer", settings -> settings.withRingSize(4096));
         assertThat(box.files()).as("the endpoint and its heap").hasSize(2);
         assertThat(successor.probe(Endpoint.ANY_TAG, BRIEFLY)).isNull();
+    }
+
+    @Test
+    void aNameThatNeverAppearsIsAnsweredWithThoseThatAreThere() {
+        Endpoint me = box.open("me");
+        Window.create(me, "book", 8);
+        Publisher.open(me, "quotes", 4096);
+        Peer self = me.connect("me", PATIENCE);
+        box.open("gone").close();
+
+        try (Endpoint astray = Endpoint.open("astray", "pricer", box.settings())) {
+            assertThatThrownBy(() -> me.connect("pricer", BRIEFLY))
+                    .hasMessageEndingWith("The endpoints there are [me]. The name is in use in the domains [astray]");
+        }
+        assertThatThrownBy(() -> Window.attach(self, "Book", BRIEFLY)).hasMessageEndingWith("Its windows are [book]");
+        assertThatThrownBy(() -> Subscriber.open(me, "quote", Position.NEXT, Delivery.LOSSY, BRIEFLY))
+                .hasMessageEndingWith("The topics there are [quotes]");
     }
 
     /** Failure case F1. */

@@ -219,7 +219,7 @@ class TopicTest extends OneHost {
     void mistakesAreNamed() {
         assertThatThrownBy(() -> publisher.send(-1, number(0))).hasMessageContaining("negative");
         assertThatThrownBy(() -> publisher.send(1, buffer(129))).hasMessageContaining("0 to 128 bytes");
-        assertThatThrownBy(() -> Publisher.open(me, "u", 5000)).hasMessageContaining("power of two");
+        assertThatThrownBy(() -> Publisher.open(me, "u", 5000)).hasMessageContainingAll("power of two", "Try 8192");
         assertThatThrownBy(() -> Publisher.open(me, "../u", 4096)).hasMessageContaining("topic name");
         assertThatThrownBy(() -> Subscriber.open(me, "none", Position.NEXT, Delivery.LOSSY, BRIEFLY))
                 .isInstanceOf(WaitTimeoutException.class);

@@ -34,6 +34,12 @@ class RunTest extends OneHost {
                         Runtime.getRuntime().addShutdownHook(new Thread(() -> System.err.print("bye")));
                         System.out.println(world + " on " + cpus + " with " + String.join("|", args));
                         world.barrier();
+                        try {
+                            Group.world().close();
+                            throw new AssertionError("joined twice");
+                        } catch (IllegalStateException e) {
+                            if (!e.getMessage().contains("only once")) throw e;
+                        }
                         if (args[0].equals("throw") && world.rank() == 1) {
                             Runtime.getRuntime().addShutdownHook(new Thread(App::dawdle));
                             throw new IllegalStateException("planted");

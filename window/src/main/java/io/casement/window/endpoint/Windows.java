@@ -5,6 +5,7 @@ import io.casement.Peer;
 import io.casement.WaitTimeoutException;
 import io.casement.engine.Engine;
 import io.casement.engine.Errands;
+import io.casement.shm.domain.Hints;
 import io.casement.shm.domain.Names;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.wait.Deadline;
@@ -85,7 +86,8 @@ public final class Windows implements AutoCloseable {
         AbstractWindow window = owner.sharesMemory() ? awaitLocal(wanted, deadline) : awaitRemote(wanted, deadline);
         if (window == null) {
             throw new WaitTimeoutException(owner.name() + " had no window named " + name + " within "
-                    + timeout.toMillis() + " ms. Check the name, and that it calls Window.create");
+                    + timeout.toMillis() + " ms. Check the name, and that it calls Window.create"
+                    + (owner.sharesMemory() ? Hints.forWindow(engine.residence().domain(), owner.name()) : ""));
         }
         return window;
     }
