@@ -1,5 +1,9 @@
 package io.casement.tests.usage;
 
+import static com.tngtech.archunit.core.domain.JavaModifier.PUBLIC;
+import static org.assertj.core.api.Assertions.assertThat;
+import com.tngtech.archunit.core.domain.JavaClass;
+import java.util.stream.Stream;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
@@ -45,6 +49,29 @@ class ArchitectureTest {
     }
 
     @Test
+    void noSupportedSignatureNamesAnInternalType() {
+        Stream<JavaClass> named = api().flatMap(type -> Stream.of(
+                        type.getRawInterfaces().stream(),
+                        type.getRawSuperclass().stream(),
+                        type.getMembers().stream()
+                                .filter(member -> member.getModifiers().contains(PUBLIC))
+                                .flatMap(member -> member.getAllInvolvedRawTypes().stream()))
+                .flatMap(types -> types));
+
+        assertThat(named.filter(type -> type.getPackageName().startsWith("io.casement")))
+                .isNotEmpty()
+                .allMatch(ArchitectureTest::isSupported);
+    }
+
+    /** The compatibility check lets any other interface gain methods. */
+    @Test
+    void usersCanImplementOnlyHandlers() {
+        assertThat(api().filter(type -> type.isInterface() && !type.reflect().isSealed()))
+                .isNotEmpty()
+                .allMatch(type -> type.getSimpleName().endsWith("Handler"));
+    }
+
+    @Test
     void onlyTheJournalAndTheBenchmarkBesideItKnowOfChronicle() {
         noClasses()
                 .that()
@@ -77,5 +104,14 @@ class ArchitectureTest {
                 .dependOnClassesThat()
                 .resideInAPackage("io.casement.transport.shm")
                 .check(PRODUCT);
+    }
+
+    private static Stream<JavaClass> api() {
+        return PRODUCT.stream().filter(ArchitectureTest::isSupported);
+    }
+
+    private static boolean isSupported(JavaClass type) {
+        return type.getPackageName().matches("io\\.casement(\\.window|\\.journal)?")
+                && type.getModifiers().contains(PUBLIC);
     }
 }
