@@ -1,10 +1,15 @@
 <?xml version="1.0"?>
 <!DOCTYPE module PUBLIC "-//Checkstyle//DTD Checkstyle Configuration 1.3//EN"
     "https://checkstyle.org/dtds/configuration_1_3.dtd">
-<!-- Layout is the formatter's job. These rules cover size, naming and habits. -->
+<!-- Layout is the formatter's job. These rules cover size, naming, habits and the API's Javadoc. -->
 <module name="Checker">
   <module name="FileLength"><property name="max" value="600"/></module>
   <module name="LineLength"><property name="max" value="120"/></module>
+  <!-- The rules with this id are for the supported packages alone. -->
+  <module name="SuppressionSingleFilter">
+    <property name="id" value="api"/>
+    <property name="files" value="^(?!.*/src/main/java/io/casement/(window/|journal/)?[^/]+$)"/>
+  </module>
   <module name="TreeWalker">
     <module name="MethodLength"><property name="max" value="60"/></module>
     <module name="ParameterNumber"><property name="max" value="7"/></module>
@@ -39,5 +44,16 @@
     <module name="StringLiteralEquality"/>
     <module name="UnusedLocalVariable"/>
     <module name="UpperEll"/>
+
+    <module name="MissingJavadocType"><property name="id" value="api"/></module>
+    <module name="MissingJavadocMethod"><property name="id" value="api"/></module>
+    <module name="JavadocVariable">
+      <property name="id" value="api"/>
+      <property name="accessModifiers" value="public, protected"/>
+    </module>
+    <module name="JavadocType"> <!-- a record's components -->
+      <property name="id" value="api"/>
+      <property name="scope" value="protected"/>
+    </module>
   </module>
 </module>

@@ -22,7 +22,11 @@ public sealed interface Claim extends AutoCloseable permits OpenClaim, TopicClai
     /** Sends the message. Does not wait, and does not throw if the peer has been lost since the claim. */
     void commit();
 
-    /** Sends only the first {@code length} bytes. */
+    /**
+     * Sends only the first {@code length} bytes.
+     *
+     * @throws IllegalArgumentException if that is more than was claimed
+     */
     void commit(long length);
 
     /** Gives the room back unsent. Does nothing after a commit. */

@@ -3,7 +3,10 @@ package io.casement;
 import io.casement.engine.Operation;
 import org.jspecify.annotations.Nullable;
 
-/** The result of a request. For a send, {@link #source()} is the peer that it went to. A reused view. */
+/**
+ * The result of a request. For a send, {@link #source()} is the peer that it went to. For its endpoint's thread. It is
+ * a reused view, valid until the next request is collected; the objects that it gives may be kept.
+ */
 public sealed interface Completion extends Envelope permits Operation {
     /** Flag: the request was a send. */
     int SEND = 1;
@@ -18,9 +21,11 @@ public sealed interface Completion extends Envelope permits Operation {
 
     /** How a request ended. */
     enum Status {
+        /** It did all that was asked. */
         OK,
         /** The message, of {@link Completion#length()} bytes, did not fit. It stays to be received or discarded. */
         TOO_LONG,
+        /** {@link CompletionQueue#cancel} ended it, and it moved no message. */
         CANCELLED,
         /** {@link Completion#source()} closed or died first. */
         PEER_LOST,
@@ -35,8 +40,10 @@ public sealed interface Completion extends Envelope permits Operation {
     @Nullable
     Object context();
 
+    /** The sum of the flags that apply, such as {@link #RECEIVE} and {@link #DATA}. */
     int flags();
 
+    /** How the request ended. */
     Status status();
 
     /** The failure as an exception, or null if the status is OK. Allocates. */

@@ -21,7 +21,8 @@ public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpo
     }
 
     /**
-     * Opens an endpoint. A name has up to 64 ASCII letters, digits and {@code _ . : -}.
+     * Opens an endpoint, from any thread. It is valid until it is closed, which garbage collection never does. A name
+     * has up to 64 ASCII letters, digits and {@code _ . : -}.
      *
      * @throws IllegalArgumentException if either name is invalid, or it is to listen and has no usable secret
      * @throws IllegalStateException if a live endpoint has this name
@@ -32,14 +33,16 @@ public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpo
         return new LocalEndpoint(domain, name, settings);
     }
 
+    /** The domain that it was opened in. */
     String domain();
 
+    /** The name under which its peers know it. */
     String name();
 
     /**
      * Waits for a live endpoint of this name to exist. It need not be polling, and need not connect in return. Gives
-     * the same object for as long as that peer lives. An endpoint may connect to itself. One on
-     * another host is found through {@link Settings#peerAddresses()}, or if there is a link to it already.
+     * the same object for as long as that peer lives. An endpoint may connect to itself. One on another host is found
+     * through {@link Settings#peerAddresses()}, or if there is a link to it already.
      *
      * @throws WaitTimeoutException if there is none in time
      * @throws IllegalStateException if either side is at its {@link Settings#peerLimit()}
@@ -100,7 +103,7 @@ public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpo
      */
     int progress();
 
-    /** The one queue in which all of this endpoint's requests complete. */
+    /** The one queue in which all of this endpoint's requests complete. Valid until the endpoint closes. */
     CompletionQueue completions();
 
     /**

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * An ordered set of peers, with ranks, collectives and a space of tags of its own. As an {@link Inbox} it receives from
- * any member. For its endpoint's thread.
+ * any member. For its endpoint's thread, and valid until it or the endpoint closes.
  *
  * <p>Every member must make the same collective calls in the same order, with lengths that agree. A group runs its
  * collectives one after another. Buffers must not overlap, except that {@code source} may be {@code into} itself.
@@ -31,7 +31,10 @@ public sealed interface Group extends Inbox, AutoCloseable permits LocalGroup {
 
     /**
      * Joins the other processes that the launcher started, waiting up to a minute for them. With no launcher, a group
-     * of one. It has an endpoint of its own, which closes with it.
+     * of one. It has an endpoint of its own, which closes with it. Any thread may call this, and becomes that
+     * endpoint's.
+     *
+     * @throws IllegalStateException if this process has joined its launcher's job before
      */
     static Group world(Settings settings) {
         return World.join(settings);
@@ -46,13 +49,19 @@ public sealed interface Group extends Inbox, AutoCloseable permits LocalGroup {
         return LocalGroup.form(endpoint, names, timeout);
     }
 
+    /** The endpoint through which this member takes part. That of a {@link #world()} closes with it. */
     Endpoint endpoint();
 
+    /** This member's place in the group, from 0. */
     int rank();
 
+    /** How many members the group was formed with, even if some have since gone. */
     int size();
 
-    /** A member, or {@link #NO_RANK}, for messages within this group. Not the object that {@code connect} gives. */
+    /**
+     * A member, or {@link #NO_RANK}, for messages within this group. Not the object that {@code connect} gives. Valid
+     * until the group closes.
+     */
     Peer peer(int rank);
 
     /**
@@ -114,7 +123,8 @@ public sealed interface Group extends Inbox, AutoCloseable permits LocalGroup {
 
     /**
      * Leaves the group without waiting for the others. Cancels its receives that have not matched, and discards its
-     * unreceived messages. Twice does nothing.
+     * unreceived messages. Closing a {@link #world()} closes its endpoint, and may be done from any thread. Twice does
+     * nothing.
      */
     @Override
     void close();

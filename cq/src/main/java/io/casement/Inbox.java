@@ -7,7 +7,8 @@ import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Somewhere to receive from: one {@link Peer}, or any source of an {@link Endpoint} or a {@link Group}.
+ * Somewhere to receive from: one {@link Peer}, or any source of an {@link Endpoint} or a {@link Group}. For its
+ * endpoint's thread.
  *
  * <p>Matching is MPI's. Two messages from one sender that fit one receive match in the order sent, and two receives
  * that fit one message match in the order made. A returned {@link Envelope} lasts until the next receive or probe on

@@ -4,7 +4,10 @@ import io.casement.engine.PolledMessage;
 import java.lang.foreign.MemorySegment;
 import org.agrona.DirectBuffer;
 
-/** A message that is read where it lies. It and its views are valid until the handler returns. */
+/**
+ * A message that is read where it lies. For the handler's thread. It and its views are valid until the handler returns.
+ * After that they show whatever comes next, or throw.
+ */
 public sealed interface Message extends Envelope permits PolledMessage {
     /** The bytes, from index 0. Allocates nothing, and suits SBE decoders. */
     DirectBuffer buffer();

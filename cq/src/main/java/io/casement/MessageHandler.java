@@ -9,9 +9,12 @@ package io.casement;
  */
 @FunctionalInterface
 public interface MessageHandler {
+    /** Takes one message, which is valid until this returns. */
     void onMessage(Message message);
 
+    /** Comes before any message of this peer. The peer may be kept. */
     default void onPeerJoined(Peer peer) {}
 
+    /** Comes after the last message of a peer that has closed or died. */
     default void onPeerLost(Peer peer) {}
 }

@@ -8,6 +8,7 @@ public final class MessageTooLongException extends RuntimeException {
     private final long tag;
     private final long length;
 
+    /** For the library, and for tests of code that catches it. */
     public MessageTooLongException(Peer source, long tag, long length, String message) {
         super(message);
         this.source = source;
@@ -15,11 +16,15 @@ public final class MessageTooLongException extends RuntimeException {
         this.length = length;
     }
 
-    /** Where to receive or discard the message, with {@link #tag()}. */
+    /**
+     * Where to receive or discard the message, with {@link #tag()}. The peer is for its endpoint's thread, and is not
+     * serialised.
+     */
     public Peer source() {
         return source;
     }
 
+    /** The tag of the message. */
     public long tag() {
         return tag;
     }

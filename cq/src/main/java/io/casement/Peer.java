@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * one round trip, or up to {@link Settings#peerTimeout()} if the receiver's process has stopped.
  */
 public sealed interface Peer extends Inbox permits Route {
+    /** The name that the peer opened its endpoint with, which stays readable after it is lost. */
     String name();
 
     /**

@@ -6,11 +6,13 @@ public final class PeerLostException extends RuntimeException {
 
     private final transient Peer peer;
 
+    /** For the library, and for tests of code that catches it. */
     public PeerLostException(Peer peer, String message) {
         super(message);
         this.peer = peer;
     }
 
+    /** The peer that was lost. It is for its endpoint's thread, and is not serialised. */
     public Peer peer() {
         return peer;
     }

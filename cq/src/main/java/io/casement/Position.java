@@ -28,7 +28,7 @@ public record Position(long incarnation, long sequence) {
     /**
      * Checks the numbers.
      *
-     * @throws IllegalArgumentException if either is negative, or the incarnation is 0
+     * @throws IllegalArgumentException if either is negative, or the incarnation is 0, which only the constants have
      */
     public Position {
         if (incarnation < 0 || sequence < 0 || (incarnation == 0 && sequence > 2)) {

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one writer of a topic: a log in shared memory that any endpoint of the domain on this host may subscribe to. A
- * message is written once, however many read it. For its endpoint's thread, except {@link #close}.
+ * message is written once, however many read it. For its endpoint's thread, except {@link #close}, and valid
+ * until it or the endpoint closes.
  *
  * <p>Tags are zero or more, and mean nothing to the library. Only a lossless subscriber can make a call wait.
  */
@@ -28,6 +29,7 @@ public sealed interface Publisher extends AutoCloseable permits LocalPublisher {
         return Topics.of(endpoint).publish(topic, logSize);
     }
 
+    /** The topic's name. */
     String topic();
 
     /** The longest message: a thirty-second of the log, and at most 8 MiB. */
@@ -85,7 +87,9 @@ public sealed interface Publisher extends AutoCloseable permits LocalPublisher {
      */
     Claim currentClaim();
 
-    /** The live subscribers that have not been evicted. Makes a system call for each. */
+    /**
+     * One for each live subscriber that has not been evicted. The list is a snapshot, and makes a system call for each.
+     */
     List<Subscription> subscriptions();
 
     /**

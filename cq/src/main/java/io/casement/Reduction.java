@@ -6,18 +6,25 @@ package io.casement;
  * only.
  */
 public enum Reduction {
+    /** Adds. */
     SUM,
+    /** Multiplies. */
     PRODUCT,
     /** As {@link Math#min}: NaN if either is. */
     MIN,
     /** As {@link Math#max}: NaN if either is. */
     MAX,
+    /** As {@code &}. */
     BITWISE_AND,
+    /** As {@code |}. */
     BITWISE_OR,
+    /** As {@code ^}. */
     BITWISE_XOR,
     /** Like the other logical reductions, takes anything but zero as true, and gives 1 or 0. */
     LOGICAL_AND,
+    /** 1 if either is not zero. */
     LOGICAL_OR,
+    /** 1 if exactly one is not zero. */
     LOGICAL_XOR,
     /** Stores the operand. For windows only. */
     REPLACE,

@@ -13,6 +13,7 @@ import org.agrona.MutableDirectBuffer;
  * thread.
  */
 public sealed interface SharedBuffer extends AutoCloseable permits HeapBuffer {
+    /** In bytes: what was allocated, or the length of the message that was kept. */
     long length();
 
     /**

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A reader of a topic. It outlasts the topic's publisher, and goes on with the next. For its endpoint's thread, except
- * {@link #close}. To wait for several, or for messages too, use {@link Endpoint#awaitInput}.
+ * {@link #close}, and valid until it or the endpoint closes. To wait for several, or for messages too, use {@link
+ * Endpoint#awaitInput}.
  */
 public sealed interface Subscriber extends AutoCloseable permits AbstractSubscriber {
     /**
@@ -25,10 +26,12 @@ public sealed interface Subscriber extends AutoCloseable permits AbstractSubscri
         return Topics.of(endpoint).trySubscribe(topic, from, delivery);
     }
 
+    /** The topic's name. */
     String topic();
 
     /**
-     * Of the next message, unless a gap or another publisher comes first. Starting there goes on where this stopped.
+     * Where the next message is, unless a gap or another publisher comes first. Starting there goes on where this
+     * stopped.
      */
     Position position();
 
@@ -50,7 +53,7 @@ public sealed interface Subscriber extends AutoCloseable permits AbstractSubscri
     /** Whether the publisher has evicted this subscriber. To go on, open another. */
     boolean isEvicted();
 
-    /** From any thread. Twice does nothing. */
+    /** Stops reading, and stops holding the publisher back. From any thread. Twice does nothing. */
     @Override
     void close();
 }

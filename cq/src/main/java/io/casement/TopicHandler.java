@@ -1,11 +1,12 @@
 package io.casement;
 
 /**
- * Takes a topic's messages, and in order with them its other news. It may send and publish, but not poll the reader
- * that called it. A message whose handler throws is consumed.
+ * Takes a topic's messages, and in order with them its other news, on the polling thread. It may send and publish, but
+ * not poll the reader that called it. A message whose handler throws is consumed.
  */
 @FunctionalInterface
 public interface TopicHandler {
+    /** Takes one message, which is valid until this returns. */
     void onMessage(TopicMessage message);
 
     /**

@@ -4,6 +4,7 @@ package io.casement;
 public final class WaitTimeoutException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
+    /** For the library, and for tests of code that catches it. */
     public WaitTimeoutException(String message) {
         super(message);
     }

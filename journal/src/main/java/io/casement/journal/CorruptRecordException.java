@@ -4,6 +4,7 @@ package io.casement.journal;
 public final class CorruptRecordException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
+    /** For the library, and for tests of code that catches it. */
     public CorruptRecordException(String message) {
         super(message);
     }

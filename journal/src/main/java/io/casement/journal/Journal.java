@@ -17,11 +17,10 @@ public final class Journal {
 
     /**
      * Waits for a journal to exist, and gives a subscriber of its topic that reads it to its end and then passes to the
-     * live
-     * topic, with no gap and no duplicate. The topic need not exist yet. It holds no publisher back until it is live,
-     * and {@code delivery} applies from then. Messages on the way that neither the journal nor the log has are told as
-     * a gap. From {@code LATEST} or {@code NEXT} it is live from the start. Its polls throw {@link
-     * CorruptRecordException} as a {@link Replay}'s do.
+     * live topic, with no gap and no duplicate. The topic need not exist yet. It holds no publisher back until it is
+     * live, and {@code delivery} applies from then. Messages on the way that neither the journal nor the log has are
+     * told as a gap. From {@code LATEST} or {@code NEXT} it is live from the start. Its polls throw {@link
+     * CorruptRecordException} as a {@link Replay}'s do. For the endpoint's thread.
      *
      * @throws io.casement.WaitTimeoutException if there is no journal in time
      * @throws io.casement.PositionNotFoundException if {@code from} is neither in the log nor within the span that has

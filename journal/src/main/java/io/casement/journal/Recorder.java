@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes a topic to a journal, as a lossless subscriber. It goes on from where the journal ends, and records as a gap
  * whatever has left the topic's log since. It outlasts publishers, and subscribes again if it is evicted. For its
- * endpoint's thread, except {@link #close}.
+ * endpoint's thread, except {@link #close}, and valid until it or the endpoint closes. Close it even then.
  */
 public final class Recorder implements AutoCloseable {
     private static final int DEFAULT_LIMIT = 256;

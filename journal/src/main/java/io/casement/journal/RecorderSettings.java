@@ -35,15 +35,17 @@ public final class RecorderSettings {
         return maxAge;
     }
 
+    /** A copy with this {@link #maxAge()}, which must be positive. */
     public RecorderSettings withMaxAge(Duration age) {
         return new RecorderSettings(age, maxSize, clock);
     }
 
-    /** The oldest files are deleted while all of them take more disk space than this. The newest is always kept. */
+    /** The oldest files are deleted while all of them take more bytes of disk than this. The newest is always kept. */
     public long maxSize() {
         return maxSize;
     }
 
+    /** A copy with this {@link #maxSize()}, which must be positive. */
     public RecorderSettings withMaxSize(long bytes) {
         return new RecorderSettings(maxAge, bytes, clock);
     }
@@ -53,6 +55,7 @@ public final class RecorderSettings {
         return clock;
     }
 
+    /** A copy with this {@link #clock()}, which is read on the recorder's thread. */
     public RecorderSettings withClock(InstantSource source) {
         return new RecorderSettings(maxAge, maxSize, source);
     }

@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * Reads a journal, whether or not it is being recorded. A handler is told what a subscriber would have been, and of a
  * gap wherever the recorder missed messages or their file has been deleted. For one thread at a time, except {@link
- * #close}.
+ * #close}. It needs no endpoint, and is valid until it is closed.
  */
 public final class Replay implements AutoCloseable {
     private static final long NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -45,6 +45,7 @@ public final class Replay implements AutoCloseable {
         return new Replay(Playback.open(directory, new Teller(), playback -> playback.seek(from)));
     }
 
+    /** The name of the topic that was recorded. */
     public String topic() {
         return playback.topic();
     }
@@ -103,7 +104,7 @@ public final class Replay implements AutoCloseable {
         }
     }
 
-    /** From any thread. Twice does nothing. */
+    /** Lets go of the journal's files, from any thread. Twice does nothing. */
     @Override
     public void close() {
         playback.close();

@@ -7,7 +7,8 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One window for each rank of a group, with MPI's epochs. For its endpoint's thread.
+ * One window for each rank of a group, with MPI's epochs. For its endpoint's thread. It, its windows and its
+ * segment are valid until it or the endpoint closes.
  *
  * <p>Operations are those of the {@link Window} that {@link #at} gives, and throw {@link IllegalStateException} outside
  * an access epoch for that rank. There are three kinds:
@@ -35,7 +36,7 @@ public sealed interface GroupWindow extends AutoCloseable permits LocalGroupWind
         return LocalGroupWindow.create(group, size);
     }
 
-    /** This rank's own memory, which needs no epoch. */
+    /** This rank's own memory, which needs no epoch. Any thread may use the segment. */
     MemorySegment segment();
 
     /** The size of a rank's window. */

@@ -79,15 +79,18 @@ public final class Shape {
         return end;
     }
 
+    /** How many blocks there are. */
     public long blockCount() {
         return count;
     }
 
+    /** Where a block starts. Blocks are numbered from 0. */
     public long blockOffset(long block) {
         Objects.checkIndex(block, count);
         return first + (offsets.length == 0 ? block * stride : offsets[(int) block]);
     }
 
+    /** The bytes in a block. */
     public long blockLength(long block) {
         Objects.checkIndex(block, count);
         return lengths.length == 0 ? blockLength : lengths[(int) block];

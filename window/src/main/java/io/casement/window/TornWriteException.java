@@ -4,6 +4,7 @@ package io.casement.window;
 public final class TornWriteException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
+    /** For the library, and for tests of code that catches it. */
     public TornWriteException(String message) {
         super(message);
     }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Memory that one endpoint owns and any of its peers may read and write, with no part played by the owner. For its
- * endpoint's thread, except {@link #close}.
+ * endpoint's thread, except {@link #close}, and valid until it or the endpoint closes.
  *
  * <p>Offsets are bytes. Every call but the {@code start...} forms is done with its buffers on return. Puts are
  * unordered until a {@link #flush} or an unlock. All atomics and accumulates are atomic with each other per element,
@@ -80,12 +80,14 @@ public sealed interface Window extends AutoCloseable permits AbstractWindow {
         return Windows.of(owner).tryAttach(owner, name, false);
     }
 
+    /** The name that its owner gave it. */
     String name();
 
+    /** In bytes. It never changes. */
     long size();
 
     /**
-     * The memory itself, aligned to a page. Throws when used after the window has closed.
+     * The memory itself, aligned to a page. Any thread may use the segment, which throws once the window has closed.
      *
      * @throws UnsupportedOperationException unless the owner {@linkplain Peer#sharesMemory shares memory} with this
      *     endpoint
@@ -295,8 +297,8 @@ public sealed interface Window extends AutoCloseable permits AbstractWindow {
     /**
      * As {@link #lock(LockMode)}, but to another host it returns at once, and the operations that follow wait there for
      * the lock. A lock, one operation and an unlock then take a single round trip. Only this window's operations are
-     * then under the lock, and not messages or other
-     * windows'. Two lazy locks may be granted in either order, so hold one at a time.
+     * then under the lock, and not messages or other windows'. Two lazy locks may be granted in either order, so hold
+     * one at a time.
      */
     WindowLock lockLazily(LockMode mode);
 

@@ -4,7 +4,8 @@ import io.casement.window.base.AbstractLock;
 import io.casement.window.endpoint.GroupLock;
 
 /**
- * A hold on a window's lock. The same object serves each time that this window is locked. For its endpoint's thread.
+ * A hold on a window's lock. For its endpoint's thread, and valid until it is closed. The same object serves each time
+ * that this window is locked.
  */
 public sealed interface WindowLock extends AutoCloseable permits AbstractLock, GroupLock {
     /**

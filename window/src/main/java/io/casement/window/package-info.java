@@ -1,4 +1,7 @@
-/** One-sided operations on other processes' memory. Start at {@link io.casement.window.Window}. */
+/**
+ * One-sided operations on other processes' memory. Start at {@link io.casement.window.Window}. The rules of {@link
+ * io.casement} on threads, results and waiting hold here too.
+ */
 @NullMarked
 package io.casement.window;
 
