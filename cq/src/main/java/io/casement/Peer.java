@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * one round trip, or up to {@link Settings#peerTimeout()} if the receiver's process has stopped.
  */
 public sealed interface Peer extends Inbox permits Route {
+    /** The name that the peer opened its endpoint with, which stays readable after it is lost. */
     String name();
 
     /**
@@ -28,7 +29,7 @@ public sealed interface Peer extends Inbox permits Route {
     boolean sharesMemory();
 
     /** The longest message that is sent without waiting for its receiver, and the longest claim. */
-    int maxInlineLength();
+    long maxInlineLength();
 
     /**
      * Sends a message. The payload is reusable on return. Up to {@link #maxInlineLength()} this waits only for room;

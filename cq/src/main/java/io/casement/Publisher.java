@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The one writer of a topic: a log in shared memory that any endpoint of the domain on this host may subscribe to. A
- * message is written once, however many read it. For its endpoint's thread, except {@link #close}.
+ * message is written once, however many read it. For its endpoint's thread, except {@link #close}, and valid
+ * until it or the endpoint closes.
  *
  * <p>Tags are zero or more, and mean nothing to the library. Only a lossless subscriber can make a call wait.
  */
@@ -19,19 +20,20 @@ public sealed interface Publisher extends AutoCloseable permits LocalPublisher {
      * Becomes a topic's publisher. If subscribers of an earlier one still have the log open, this goes on in that log,
      * whatever its size, and they hear of the change in order.
      *
-     * @param logBytes a power of two from 4 KiB to 16 GiB. A message takes 24 bytes more than its length, rounded up to
+     * @param logSize a power of two from 4 KiB to 16 GiB. A message takes 24 bytes more than its length, rounded up to
      *     64
      * @throws IllegalStateException if the topic has a live publisher
      * @throws java.io.UncheckedIOException if the shared file system has no room
      */
-    static Publisher open(Endpoint endpoint, String topic, long logBytes) {
-        return Topics.of(endpoint).publish(topic, logBytes);
+    static Publisher open(Endpoint endpoint, String topic, long logSize) {
+        return Topics.of(endpoint).publish(topic, logSize);
     }
 
+    /** The topic's name. */
     String topic();
 
     /** The longest message: a thirty-second of the log, and at most 8 MiB. */
-    int maxLength();
+    long maxLength();
 
     /** Where the next message will be. */
     Position position();
@@ -85,8 +87,10 @@ public sealed interface Publisher extends AutoCloseable permits LocalPublisher {
      */
     Claim currentClaim();
 
-    /** The live subscribers that have not been evicted. Makes a system call for each. */
-    List<Subscription> subscribers();
+    /**
+     * One for each live subscriber that has not been evicted. The list is a snapshot, and makes a system call for each.
+     */
+    List<Subscription> subscriptions();
 
     /**
      * The sequence number past the last of this publisher's messages that a recorder has put in a journal. Any before

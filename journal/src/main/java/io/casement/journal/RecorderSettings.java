@@ -10,16 +10,18 @@ public final class RecorderSettings {
     private static final Duration FOR_EVER = Duration.ofNanos(Long.MAX_VALUE);
 
     private final Duration maxAge;
-    private final long maxBytes;
+    private final long maxSize;
     private final InstantSource clock;
 
-    private RecorderSettings(Duration maxAge, long maxBytes, InstantSource clock) {
-        if (!maxAge.isPositive() || maxBytes <= 0) {
-            throw new IllegalArgumentException("A journal's greatest age and size must be positive, and are " + maxAge
-                    + " and " + maxBytes + " bytes");
+    private RecorderSettings(Duration maxAge, long maxSize, InstantSource clock) {
+        if (!maxAge.isPositive()) {
+            throw new IllegalArgumentException("A journal's greatest age must be positive, not " + maxAge);
+        }
+        if (maxSize <= 0) {
+            throw new IllegalArgumentException("A journal's greatest size must be positive, not " + maxSize);
         }
         this.maxAge = maxAge;
-        this.maxBytes = maxBytes;
+        this.maxSize = maxSize;
         this.clock = requireNonNull(clock);
     }
 
@@ -33,16 +35,18 @@ public final class RecorderSettings {
         return maxAge;
     }
 
+    /** A copy with this {@link #maxAge()}, which must be positive. */
     public RecorderSettings withMaxAge(Duration age) {
-        return new RecorderSettings(age, maxBytes, clock);
+        return new RecorderSettings(age, maxSize, clock);
     }
 
-    /** The oldest files are deleted while all of them take more disk space than this. The newest is always kept. */
-    public long maxBytes() {
-        return maxBytes;
+    /** The oldest files are deleted while all of them take more bytes of disk than this. The newest is always kept. */
+    public long maxSize() {
+        return maxSize;
     }
 
-    public RecorderSettings withMaxBytes(long bytes) {
+    /** A copy with this {@link #maxSize()}, which must be positive. */
+    public RecorderSettings withMaxSize(long bytes) {
         return new RecorderSettings(maxAge, bytes, clock);
     }
 
@@ -51,7 +55,8 @@ public final class RecorderSettings {
         return clock;
     }
 
+    /** A copy with this {@link #clock()}, which is read on the recorder's thread. */
     public RecorderSettings withClock(InstantSource source) {
-        return new RecorderSettings(maxAge, maxBytes, source);
+        return new RecorderSettings(maxAge, maxSize, source);
     }
 }

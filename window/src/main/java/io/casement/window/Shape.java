@@ -65,7 +65,7 @@ public final class Shape {
     }
 
     /** The same blocks, counted from this offset in place of 0. */
-    public Shape from(long offset) {
+    public Shape withOffset(long offset) {
         return new Shape(offset, count, blockLength, stride, offsets, lengths);
     }
 
@@ -79,15 +79,18 @@ public final class Shape {
         return end;
     }
 
+    /** How many blocks there are. */
     public long blockCount() {
         return count;
     }
 
+    /** Where a block starts. Blocks are numbered from 0. */
     public long blockOffset(long block) {
         Objects.checkIndex(block, count);
         return first + (offsets.length == 0 ? block * stride : offsets[(int) block]);
     }
 
+    /** The bytes in a block. */
     public long blockLength(long block) {
         Objects.checkIndex(block, count);
         return lengths.length == 0 ? blockLength : lengths[(int) block];
