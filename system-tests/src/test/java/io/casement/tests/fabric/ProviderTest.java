@@ -71,7 +71,7 @@ class ProviderTest extends OneHost {
     }
 
     @ParameterizedTest
-    @CsvSource({"shm, takes over signals", "lnx, FI_LNX_PROV_LINKS", "none, no usable provider named none"})
+    @CsvSource({"shm, takes over signals", "lnx, FI_LNX_PROV_LINKS", "absent, no usable provider named absent"})
     void sharedMemoryIsNeverOpenedEvenUnderTheLinkProvider(String provider, String cause) throws Exception {
         run(
                         Installed.libfabric2(),

@@ -36,9 +36,9 @@ class RunTest extends OneHost {
                         world.barrier();
                         try {
                             Group.world().close();
-                            throw new AssertionError("joined twice");
+                            if (!args[0].equals("alone")) throw new AssertionError("joined twice");
                         } catch (IllegalStateException e) {
-                            if (!e.getMessage().contains("only once")) throw e;
+                            if (args[0].equals("alone") || !e.getMessage().contains("only once")) throw e;
                         }
                         if (args[0].equals("throw") && world.rank() == 1) {
                             Runtime.getRuntime().addShutdownHook(new Thread(App::dawdle));
