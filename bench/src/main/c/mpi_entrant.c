@@ -283,7 +283,7 @@ static void obey(char *order, FILE *answers) {
         laps = 0;
     } else if (sscanf(order, "time %ld", &count) == 1) {
         long kept = laps;
-        if (trial->run != reverse_tags) time_run(count / 8 + 1);
+        time_run(trial->run == reverse_tags ? TAGS : count / 8 + 1);
         laps = kept;
         double before = measure_floor(), nanos = time_run(count);
         fprintf(answers, "%f 0 %f %f", nanos, before, measure_floor());

@@ -3,6 +3,7 @@ package io.casement.bench.compare;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.journal.store.Chronicle;
+import io.casement.journal.store.Flags;
 import io.casement.tools.bench.Rig;
 import java.nio.file.Path;
 import net.openhft.chronicle.bytes.Bytes;
@@ -21,6 +22,7 @@ final class ChroniclePipe extends Pipe {
 
     ChroniclePipe(Rig rig, Path folder, int bytes) {
         super(rig, bytes);
+        Flags.require();
         out = Chronicle.builder(folder.resolve(rig.endpoint.name())).build();
         appender = out.createAppender();
         rig.meet();

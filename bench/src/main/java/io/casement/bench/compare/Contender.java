@@ -9,6 +9,8 @@ import java.util.List;
  */
 record Contender(String name, Kind kind, List<String> flags) {
     private static final String VECTORS = "--add-modules=jdk.incubator.vector";
+    private static final String UCX =
+            "--mca pml ucx --mca pml_ucx_tls any --mca pml_ucx_devices any -x UCX_TLS=sm,self";
 
     static final Contender CASEMENT = casement("Casement", VECTORS);
     static final Contender SPINNING = casement("Casement, spin", VECTORS, "-Dcasement.wait=spin");
@@ -20,13 +22,12 @@ record Contender(String name, Kind kind, List<String> flags) {
     /** Another build of the library. */
     static final Contender BASELINE = casement("Baseline", VECTORS);
 
-    static final List<Contender> AERON = List.of(aeron("1m"), aeron("64m"));
-    static final List<Contender> OPEN_MPI = List.of(
-            mpi(
-                    "UCX",
-                    "--mca pml ucx --mca osc ucx,sm --mca pml_ucx_tls any --mca pml_ucx_devices any"
-                            + " -x UCX_TLS=sm,self"),
-            mpi("ob1", "--mca pml ob1 --mca osc sm"));
+    static final List<Contender> AERON = List.of(aeron("1m"), aeron("4m"), aeron("16m"), aeron("64m"));
+    static final List<Contender> OPEN_MPI =
+            List.of(mpi("UCX", UCX + " --mca osc sm"), mpi("ob1", "--mca pml ob1 --mca osc sm"));
+
+    static final Contender UCX_WINDOWS =
+            mpi("UCX windows", UCX + " --mca osc ucx --mca osc_ucx_acc_single_intrinsic 1");
     static final Contender CHRONICLE =
             new Contender("Chronicle Queue", Kind.CHRONICLE, List.of("-Djvm.resource.tracing=false"));
     static final Contender SOCKET = new Contender("Unix socket", Kind.SOCKET, List.of());
@@ -61,6 +62,7 @@ record Contender(String name, Kind kind, List<String> flags) {
     }
 
     private static Contender mpi(String layer, String options) {
-        return new Contender("Open MPI, " + layer, Kind.OPEN_MPI, List.of(options.split(" ", 0)));
+        return new Contender(
+                "Open MPI, " + layer, Kind.OPEN_MPI, List.of((options + " --mca mpi_param_check 0").split(" ", 0)));
     }
 }

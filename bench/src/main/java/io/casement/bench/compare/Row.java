@@ -52,7 +52,10 @@ record Row(String id, List<Contender> rivals, double target, List<Contender> oth
     private static Row mpi(String id, double target, Contender... others) {
         return new Row(
                 id,
-                Contender.OPEN_MPI,
+                Stream.concat(
+                                Contender.OPEN_MPI.stream(),
+                                Stream.of(Contender.UCX_WINDOWS).filter(_ -> id.startsWith("window.")))
+                        .toList(),
                 target,
                 Stream.concat(Stream.of(Contender.SEASONED), Stream.of(others)).toList());
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.casement.tools.bench.Case;
 import io.casement.tools.bench.Cases;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -15,16 +16,27 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The results as Markdown. Where the floor had two levels, each figure is given for both, as near / far. */
+/** The results as Markdown. Each figure is given for each level that the floor had, with slashes between. */
 final class Tables {
-    /** The levels are five times apart where there are two, and each spreads by under half. */
-    private static final double LEVELS_APART = 2.4;
+    private static final List<Level> LEVELS =
+            List.of(new Level("one core", 0, 70), new Level("near", 70, 300), new Level("far", 300, Double.MAX_VALUE));
 
     private static final int MIN_ROUNDS = 3;
 
     private final Map<String, Results> results;
     private final List<Row> rows;
-    private final double[] bounds;
+    private final List<Level> levels;
+
+    /** Where two CPUs are, as their floor shows: threads of one core, cores that share a cache, or neither. */
+    private record Level(String name, double lowestFloor, double highestFloor) {
+        boolean isCommonIn(double[] floors) {
+            return 50
+                            * Arrays.stream(floors)
+                                    .filter(floor -> floor >= lowestFloor && floor < highestFloor)
+                                    .count()
+                    >= floors.length;
+        }
+    }
 
     Tables(Map<String, Results> results) {
         this.results = results;
@@ -35,12 +47,8 @@ final class Tables {
                 .flatMap(each -> each.rounds().stream())
                 .flatMap(round -> round.values().stream())
                 .mapToDouble(Pair.Batch::floorBefore)
-                .sorted()
                 .toArray();
-        double divide = LEVELS_APART * floors[floors.length / 50];
-        bounds = floors[floors.length - 1 - floors.length / 50] > divide
-                ? new double[] {0, divide, Double.MAX_VALUE}
-                : new double[] {0, Double.MAX_VALUE};
+        levels = LEVELS.stream().filter(level -> level.isCommonIn(floors)).toList();
     }
 
     /** For the manual, which leaves the sweep to the plots. */
@@ -48,7 +56,8 @@ final class Tables {
         List<Row> shown = rows.stream()
                 .filter(row -> withSweep || Row.TABLE.contains(row))
                 .toList();
-        List<String> lines = new ArrayList<>();
+        List<String> lines = new ArrayList<>(List.of(
+                "Each cell gives " + levels.stream().map(Level::name).collect(Collectors.joining(" / ")) + ".", ""));
         table(
                 lines,
                 "Case|Casement, ns|Peer|Peer, ns|Ratio|Target|After every path",
@@ -112,8 +121,8 @@ final class Tables {
     /** One for each level. */
     private List<Results.@Nullable Duel> duels(Row row, Contender one, List<Contender> others) {
         List<Results.@Nullable Duel> duels = new ArrayList<>();
-        for (int level = 1; level < bounds.length; level++) {
-            Results.Duel duel = resultsOf(row).duel(one.name(), others, bounds[level - 1], bounds[level]);
+        for (Level level : levels) {
+            Results.Duel duel = resultsOf(row).duel(one.name(), others, level.lowestFloor, level.highestFloor);
             duels.add(
                     duel != null
                                     && duel.rounds()
