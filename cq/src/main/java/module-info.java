@@ -23,6 +23,7 @@ module io.casement {
             io.casement.fabric,
             io.casement.window;
     exports io.casement.util to
+            io.casement.fabric,
             io.casement.window;
 
     uses io.casement.transport.FabricModule;

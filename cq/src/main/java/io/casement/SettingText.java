@@ -1,6 +1,7 @@
 package io.casement;
 
 import io.casement.util.Quantities;
+import io.casement.util.SocketText;
 import io.casement.util.Spelling;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -156,10 +157,7 @@ final class SettingText {
     /** As it could be typed again. */
     private static String written(@Nullable Object value) {
         return switch (value) {
-            case InetSocketAddress address -> {
-                String host = address.getHostString();
-                yield (host.contains(":") ? "[" + host + "]" : host) + ":" + address.getPort();
-            }
+            case InetSocketAddress address -> SocketText.of(address);
             case Map<?, ?> map ->
                 map.entrySet().stream()
                         .map(entry -> entry.getKey() + "=" + written(entry.getValue()))

@@ -418,9 +418,8 @@ public final class Engine {
         CloseHelper.closeAll(parts);
         if (unsent > 0) {
             throw new IllegalStateException("The endpoint " + name() + " closed with " + unsent
-                    + " bytes of its handlers' sends still in the backlog. Either their peer was not"
-                    + " taking them, or it was"
-                    + " closed by another thread than the one that polls it, which cannot send them");
+                    + " bytes of its handlers' sends still in the backlog. Either their peer was not taking them, or it"
+                    + " was closed by another thread than the one that polls it, which cannot send them");
         }
     }
 }

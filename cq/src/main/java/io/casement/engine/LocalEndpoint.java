@@ -12,6 +12,7 @@ import io.casement.SharedBuffer;
 import io.casement.WaitTimeoutException;
 import io.casement.shm.domain.Hints;
 import io.casement.shm.wait.Deadline;
+import io.casement.util.SocketText;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -143,7 +144,7 @@ public final class LocalEndpoint extends AbstractInbox implements Endpoint {
     }
 
     private WaitTimeoutException silenceAt(InetSocketAddress address, Duration timeout) {
-        return new WaitTimeoutException("No endpoint answered at " + address.getHostString() + ":" + address.getPort()
+        return new WaitTimeoutException("No endpoint answered at " + SocketText.of(address)
                 + " within " + timeout.toMillis() + " ms. Check that it is running, with casement.listen set. "
                 + engine.router.lastObstacle());
     }

@@ -104,8 +104,7 @@ final class Rendezvous {
     private void sweepEarlierJobs() {
         for (Domain earlier : Domain.under(settings.directory(), settings.groupAccess())) {
             if (earlier.name().startsWith(DOMAIN_PREFIX)) {
-                Sweeper.sweep(earlier);
-                earlier.removeIfEmpty();
+                Sweeper.sweepOnLeaving(earlier);
             }
         }
     }

@@ -24,12 +24,6 @@ final class Addresses {
         return address.isUnresolved() ? new InetSocketAddress(address.getHostString(), address.getPort()) : address;
     }
 
-    /** As it would be typed in a setting. */
-    static String describe(InetSocketAddress address) {
-        String host = address.getHostString();
-        return (host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host) + ":" + address.getPort();
-    }
-
     /** Where a listening socket is. For a wildcard, that is at each interface that another host might reach. */
     static List<InetSocketAddress> toReach(InetSocketAddress bound) {
         if (!bound.getAddress().isAnyLocalAddress()) {

@@ -3,6 +3,7 @@ package io.casement.fabric.net;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.shm.wait.Deadline;
+import io.casement.util.SocketText;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -62,7 +63,7 @@ final class Dial {
     void report(Result result, String detail) {
         InetSocketAddress address = requireNonNull(current);
         if (best == null || hasAnswered) {
-            String where = "At " + Addresses.describe(address) + ", ";
+            String where = "At " + SocketText.of(address) + ", ";
             best = new Outcome(result, result == Result.REACHED ? detail : where + detail, Deadline.now());
         }
     }

@@ -12,6 +12,7 @@ import io.casement.shm.wait.Deadline;
 import io.casement.transport.Link;
 import io.casement.transport.Network;
 import io.casement.transport.Sideband;
+import io.casement.util.SocketText;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -74,7 +75,7 @@ public final class FabricNetwork implements Network {
 
     @Override
     public @Nullable String reach(InetSocketAddress address) {
-        Secret secret = secretFor(Addresses.describe(address), null);
+        Secret secret = secretFor(SocketText.of(address), null);
         return reach(address, () -> new Dial(List.of(Addresses.resolve(address)), secret, 0), address.isUnresolved());
     }
 
@@ -120,6 +121,10 @@ public final class FabricNetwork implements Network {
                 key,
                 _ -> CompletableFuture.supplyAsync(plan, needsLookUp ? Thread::startVirtualThread : Runnable::run)
                         .thenApplyAsync(this::start, service::submit));
+        if (attempt.isCompletedExceptionally()) {
+            // Thrown just below, and only once: the next call tries afresh.
+            dials.remove(key);
+        }
         Dial.Outcome outcome = outcomeOf(attempt);
         if (outcome == null) {
             return null;

@@ -1,5 +1,6 @@
 package io.casement.fabric.net;
 
+import io.casement.util.SocketText;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
@@ -32,7 +33,7 @@ final class Listener {
         } catch (IOException e) {
             CloseHelper.quietClose(opened);
             throw new UncheckedIOException(
-                    "Cannot listen on " + Addresses.describe(asked) + ": " + e.getMessage()
+                    "Cannot listen on " + SocketText.of(asked) + ": " + e.getMessage()
                             + ". Set casement.listen to an address of this host and a free port",
                     e);
         }

@@ -13,7 +13,7 @@ import io.casement.transport.Link;
 import io.casement.window.base.AbstractWindow;
 import io.casement.window.local.LocalWindow;
 import io.casement.window.local.WindowFile;
-import io.casement.window.remote.Application;
+import io.casement.window.remote.AttachRequest;
 import io.casement.window.remote.Exchanges;
 import io.casement.window.remote.Host;
 import io.casement.window.remote.RemoteWindow;
@@ -43,7 +43,7 @@ public final class Windows implements AutoCloseable {
     private final Map<String, Signals> signals = new ConcurrentHashMap<>();
 
     private final Errands<Wanted, LocalWindow> attachments;
-    private final Map<Wanted, Application> applications = new HashMap<>();
+    private final Map<Wanted, AttachRequest> attachRequests = new HashMap<>();
     private final Exchanges exchanges;
 
     private record Wanted(Peer owner, String name, boolean writable) {}
@@ -120,7 +120,7 @@ public final class Windows implements AutoCloseable {
 
     private Wanted want(Peer owner, String name, boolean writable) {
         attachments.discardIf(wanted -> !wanted.owner.isAlive(), LocalWindow::close);
-        applications.keySet().removeIf(wanted -> !wanted.owner.isAlive());
+        attachRequests.keySet().removeIf(wanted -> !wanted.owner.isAlive());
         requireRoom();
         return new Wanted(owner, Names.requireValid("window", name), writable);
     }
@@ -159,28 +159,28 @@ public final class Windows implements AutoCloseable {
     }
 
     private @Nullable AbstractWindow awaitRemote(Wanted wanted, long deadline) {
-        Application application = exchanges.apply(wanted.owner, wanted.name, wanted.writable);
+        AttachRequest request = exchanges.requestAttach(wanted.owner, wanted.name, wanted.writable);
         RemoteWindow window = null;
         try {
-            window = application.await(deadline, this::forget);
+            window = request.await(deadline, this::forget);
             return window == null ? null : register(window);
         } finally {
             if (window == null) {
-                application.withdraw();
+                request.withdraw();
             }
         }
     }
 
     private @Nullable AbstractWindow tryRemote(Wanted wanted) {
         // Out of the map while it is polled, so that one that throws is not kept.
-        Application earlier = applications.remove(wanted);
-        Application application =
-                earlier != null ? earlier : exchanges.apply(wanted.owner, wanted.name, wanted.writable);
-        RemoteWindow window = application.poll(this::forget);
+        AttachRequest earlier = attachRequests.remove(wanted);
+        AttachRequest request =
+                earlier != null ? earlier : exchanges.requestAttach(wanted.owner, wanted.name, wanted.writable);
+        RemoteWindow window = request.poll(this::forget);
         if (window != null) {
             return register(window);
         }
-        applications.put(wanted, application);
+        attachRequests.put(wanted, request);
         return null;
     }
 

@@ -25,7 +25,7 @@ final class Exchange {
     private final Exchanges all;
     private final MappedBuffer record =
             new MappedBuffer(Mapping.anonymous(Header.BYTES + Header.MAX_TEXT), 0, Header.BYTES + Header.MAX_TEXT);
-    private final Int2ObjectHashMap<Application> applications = new Int2ObjectHashMap<>();
+    private final Int2ObjectHashMap<AttachRequest> attachRequests = new Int2ObjectHashMap<>();
     private final Int2ObjectHashMap<Attachment> attachments = new Int2ObjectHashMap<>();
     private final Set<Integer> admissions = new HashSet<>();
     private final Int2ObjectHashMap<Target> targets = new Int2ObjectHashMap<>();
@@ -45,20 +45,20 @@ final class Exchange {
         return lastChannel;
     }
 
-    synchronized void ask(int channel, Application application, String name, boolean writable) {
-        applications.put(channel, application);
+    synchronized void ask(int channel, AttachRequest request, String name, boolean writable) {
+        attachRequests.put(channel, request);
         Header.writeText(Header.write(record, Header.ATTACH, 0, 0, 0, 0), name);
         record.putByte(Header.MODE, (byte) (writable ? 1 : 0));
         send(channel);
     }
 
     synchronized void onAttached(int channel, Attachment attachment) {
-        applications.remove(channel);
+        attachRequests.remove(channel);
         attachments.put(channel, attachment);
     }
 
     synchronized void detach(int channel) {
-        applications.remove(channel);
+        attachRequests.remove(channel);
         attachments.remove(channel);
         Header.write(record, Header.DETACH, 0, 0, 0, 0);
         send(channel);
@@ -125,13 +125,13 @@ final class Exchange {
     }
 
     private void takeAnswers(int channel, MappedBuffer records) {
-        Application application = applications.get(channel);
+        AttachRequest request = attachRequests.get(channel);
         Attachment attachment = attachments.get(channel);
         for (int at = 0, length; at < records.capacity(); at += length) {
             length = Header.checkedLengthAt(records, at);
             boolean isAboutAttaching = records.getByte(at + Header.KIND) == Header.ATTACHED;
-            if (isAboutAttaching && application != null) {
-                application.onAnswer(records, at);
+            if (isAboutAttaching && request != null) {
+                request.onAnswer(records, at);
             } else if (!isAboutAttaching && attachment != null && !attachment.answers.offer(records, at, length)) {
                 throw new IllegalArgumentException("it answers more than was asked");
             }

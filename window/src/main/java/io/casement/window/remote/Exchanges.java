@@ -26,8 +26,8 @@ public final class Exchanges implements Sideband.Reader, AutoCloseable {
         this.host = host;
     }
 
-    public Application apply(Peer owner, String name, boolean writable) {
-        return new Application(engine, exchangeFor(Engine.linkOf(owner)), owner, name, writable);
+    public AttachRequest requestAttach(Peer owner, String name, boolean writable) {
+        return new AttachRequest(engine, exchangeFor(Engine.linkOf(owner)), owner, name, writable);
     }
 
     /** Completes the requests whose answers have come. Gives the amount of work done. */

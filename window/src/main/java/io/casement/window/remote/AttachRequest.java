@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * An origin's request to attach, until it has been answered. It is repeated, because the window may not exist yet, and
  * an endpoint that has never had one does not answer at all.
  */
-public final class Application {
+public final class AttachRequest {
     private static final long FIRST_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
     private static final long MAX_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
@@ -37,7 +37,7 @@ public final class Application {
     private volatile boolean wasAbsent;
     private volatile @Nullable String refusal;
 
-    Application(Engine engine, Exchange exchange, Peer owner, String name, boolean writable) {
+    AttachRequest(Engine engine, Exchange exchange, Peer owner, String name, boolean writable) {
         this.engine = engine;
         this.exchange = exchange;
         this.owner = owner;
