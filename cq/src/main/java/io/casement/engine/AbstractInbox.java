@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.casement.Envelope;
 import io.casement.Inbox;
 import io.casement.Reservation;
-import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
 import io.casement.shm.ring.Frame;
 import io.casement.shm.wait.Deadline;
@@ -147,42 +146,46 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
      */
     private boolean receiveCalmly(long tag, int spins) {
         Route source = wantedSource();
-        Poller poller = engine.poller;
-        if (UnexpectedQueue.find(context, source, tag) != null || (source != null && source.isBarred())) {
+        if (UnexpectedQueue.find(context, source, tag) != null) {
             return false;
         }
+        if (source == null) {
+            return receiveCalmlyFromAny(tag, spins);
+        }
+        return !source.isBarred() && source.watch(spins) && takeIfWanted(source, tag);
+    }
+
+    private boolean receiveCalmlyFromAny(long tag, int spins) {
+        Poller poller = engine.poller;
         for (int left = spins; left > 0 && poller.isCalm(); left--) {
-            Connection connection = source == null ? poller.nextWithFrame() : null;
-            if (source != null && source.connection.link.peek() != null) {
-                return take(source, source.connection.frame, tag);
-            }
+            Connection connection = poller.nextWithFrame();
             if (connection != null) {
                 Route from = context.id == 0 ? connection.route : connection.routeFor(context.id);
-                boolean taken = from != null && take(from, connection.frame, tag);
+                boolean taken = from != null && takeIfWanted(from, tag);
                 if (!taken) {
                     poller.keepTurn();
                 }
                 return taken;
             }
+            poller.afterEmptyLook();
             Thread.onSpinWait();
         }
         return false;
     }
 
-    private boolean take(Route from, Frame frame, long tag) {
-        MappedBuffer payload = frame.payload();
-        int length = payload.capacity();
-        long found = frame.word();
-        boolean wanted = frame.type() == (context.id << Frames.CONTEXT_SHIFT | Frames.INLINE)
-                && (found == tag || tag == ANY_TAG)
-                && found >= 0;
-        if (!wanted || length > receive.into.length()) {
+    private boolean takeIfWanted(Route from, long tag) {
+        Frame frame = from.peekPlainMessage();
+        if (frame == null) {
             return false;
         }
-        receive.into.copyFrom(payload, 0, length);
+        int length = frame.payload().capacity();
+        long found = frame.word();
+        if ((found != tag && tag != ANY_TAG) || length > receive.into.length()) {
+            return false;
+        }
+
+        from.take(frame, receive.into);
         receive.describe(from, found, length);
-        from.connection.link.consume();
-        from.account.pass(length);
         return true;
     }
 

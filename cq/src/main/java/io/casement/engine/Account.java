@@ -25,6 +25,10 @@ final class Account {
         return cleared;
     }
 
+    long messages() {
+        return inlineMessages;
+    }
+
     long held() {
         return held;
     }

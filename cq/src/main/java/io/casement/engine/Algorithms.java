@@ -44,9 +44,11 @@ final class Algorithms {
     /** Dissemination. */
     private void barrier() {
         for (int distance = 1; distance < size; distance *= 2) {
+            if (distance > 1) {
+                steps.await();
+            }
             steps.send(ahead(distance), MemorySegment.NULL, 0, 0);
             steps.receive(ahead(-distance), MemorySegment.NULL, 0, 0);
-            steps.await();
         }
     }
 
@@ -87,6 +89,7 @@ final class Algorithms {
      * Recursive doubling among a power of two of the ranks, each of which stands in for at most one of the rest.
      * Partners combine the same two values and the reductions commute, so every rank ends with the same bits.
      */
+    @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"})
     private void allReduce(MemorySegment source, MemorySegment into) {
         long length = source.byteSize();
         int doubling = Integer.highestOneBit(size);
@@ -98,7 +101,9 @@ final class Algorithms {
         }
         MemorySegment scratch = steps.scratch(length);
         boolean standsIn = rank + doubling < size;
-        steps.copy(source, 0, into, 0, length);
+        if (source != into) {
+            steps.copy(source, 0, into, 0, length);
+        }
         if (standsIn) {
             steps.receive(rank + doubling, scratch, 0, length);
             steps.combine(scratch, 0, into, 0, length);
@@ -174,8 +179,10 @@ final class Algorithms {
         }
         steps.copy(outgoing, rank * block, into, rank * block, block);
         for (int distance = 1; distance < size; distance++) {
-            steps.receive(ahead(-distance), into, ahead(-distance) * block, block);
             steps.send(ahead(distance), outgoing, ahead(distance) * block, block);
+        }
+        for (int distance = 1; distance < size; distance++) {
+            steps.receive(ahead(-distance), into, ahead(-distance) * block, block);
         }
     }
 
@@ -209,8 +216,10 @@ final class Algorithms {
         steps.copy(from, (size - by) * block, to, 0, by * block);
     }
 
+    /** {@code distance} is less than the size either way, which spares a division. */
     private int ahead(int distance) {
-        return Math.floorMod(rank + distance, size);
+        int place = rank + distance;
+        return place < 0 ? place + size : place < size ? place : place - size;
     }
 
     private int span() {

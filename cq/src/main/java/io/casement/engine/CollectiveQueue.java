@@ -30,16 +30,19 @@ final class CollectiveQueue {
         algorithms = new Algorithms(group, schedule);
     }
 
-    /** Any failure ends the collective, and is not thrown. */
-    void submit(Collective collective) {
+    /**
+     * Any failure ends the collective, and is not thrown. A caller that will wait anyway gives some {@code spins}
+     * in which to watch for each message.
+     */
+    void submit(Collective collective, int spins) {
         waiting.add(collective.node);
-        advance();
+        advance(spins);
         if (!waiting.isEmpty()) {
             engine.groups.markRunning(this);
         }
     }
 
-    int advance() {
+    int advance(int spins) {
         int work = 0;
         for (Collective current; (current = waiting.first()) != null; ) {
             Route casualty = group.obstacleTo(group.collectiveRoute(group.rank()));
@@ -51,7 +54,7 @@ final class CollectiveQueue {
                 failAll();
                 return work + 1;
             }
-            work += run(current);
+            work += run(current, spins);
             if (current.pending) {
                 return work;
             }
@@ -83,13 +86,13 @@ final class CollectiveQueue {
         return schedule.awaitedRanks();
     }
 
-    private int run(Collective current) {
+    private int run(Collective current, int spins) {
         try {
             if (!planned) {
                 planned = true;
                 algorithms.plan(current);
             }
-            int work = schedule.advance();
+            int work = schedule.advance(spins);
             if (schedule.isFinished()) {
                 planned = false;
                 current.finish(Completion.Status.OK);

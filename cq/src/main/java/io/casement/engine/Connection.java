@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.casement.monitor.LinkCounts;
 import io.casement.monitor.LinkMetric;
 import io.casement.shm.ring.CompletionRing;
-import io.casement.shm.ring.Frame;
 import io.casement.transport.Link;
 import java.util.List;
 import org.agrona.collections.Int2ObjectHashMap;
@@ -15,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class Connection implements CompletionRing.Handler {
     final Engine engine;
     final Link link;
-    final Frame frame;
+
     final boolean isSelf;
     final Outbox outbox;
     final Inflow inflow;
@@ -39,7 +38,7 @@ final class Connection implements CompletionRing.Handler {
     Connection(Engine engine, Link link) {
         this.engine = engine;
         this.link = link;
-        frame = link.frame();
+
         isSelf = link.peerIncarnation() == engine.residence().file().incarnation();
         telling = new Dispatcher.State(this);
         loans = new Loans(this);

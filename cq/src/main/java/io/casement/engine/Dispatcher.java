@@ -89,19 +89,27 @@ final class Dispatcher {
     /** The common case, at the least cost: plain frames, handled in place. False if a full round is needed. */
     private boolean pollCalmly(MessageHandler target, int spins) {
         Poller poller = engine.poller;
-        int spinsLeft = spins;
-        while (pending.isEmpty() && poller.isCalm()) {
+        for (int left = spins; pending.isEmpty() && poller.isCalm(); left--) {
             Connection connection = poller.nextWithFrame();
-            if (connection == null) {
-                if (spinsLeft-- == 0) {
-                    return true;
-                }
-                Thread.onSpinWait();
-                continue;
+            if (connection != null) {
+                return handleCalmly(target, connection);
             }
-            spinsLeft = 0;
-            Frame frame = connection.frame;
-            if (frame.type() != Frames.INLINE || frame.word() < 0) {
+            poller.afterEmptyLook();
+            if (left == 0) {
+                return true;
+            }
+            Thread.onSpinWait();
+        }
+        return false;
+    }
+
+    // Apart from the looking, which mostly finds nothing: there the JIT would take all this for cold, and not inline
+    // it.
+    private boolean handleCalmly(MessageHandler target, Connection first) {
+        Poller poller = engine.poller;
+        for (Connection connection = first; connection != null; connection = poller.nextWithFrame()) {
+            Frame frame = connection.link.peek();
+            if (frame == null || frame.type() != Frames.INLINE || frame.word() < 0) {
                 poller.keepTurn();
                 return false;
             }
@@ -110,11 +118,11 @@ final class Dispatcher {
                 connection.inflow.stage(message, frame.payload());
                 return true;
             }
-            if (budget == 0) {
-                return true;
+            if (budget == 0 || !pending.isEmpty() || !poller.isCalm()) {
+                return budget == 0;
             }
         }
-        return false;
+        return true;
     }
 
     @SuppressWarnings("ReferenceEquality")

@@ -135,7 +135,7 @@ final class Groups {
         int work = 0;
         for (CollectiveQueue queue = running.first(); queue != null; ) {
             CollectiveQueue next = queue.node.nextItem();
-            work += queue.advance();
+            work += queue.advance(0);
             queue = next;
         }
         for (int i = 0; i < deserted.size(); i++) {

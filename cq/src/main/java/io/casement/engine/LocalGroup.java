@@ -227,7 +227,7 @@ public final class LocalGroup extends AbstractInbox implements Group {
     private long start(Kind kind, int root, MemorySegment source, MemorySegment into, @Nullable Kernel kernel) {
         requireUsable();
         Collective collective = engine.requests.start(engine.requests.collectives);
-        members.queue.submit(collective.begin(kind, root, source, into, kernel));
+        members.queue.submit(collective.begin(kind, root, source, into, kernel), 0);
         return collective.request;
     }
 
@@ -236,7 +236,11 @@ public final class LocalGroup extends AbstractInbox implements Group {
         members.requireNoClaim();
         engine.counts.startTiming(EndpointMetric.SYNC_NANOS);
         try {
-            members.queue.submit(blocking.begin(kind, root, source, into, kernel));
+            if (!engine.poller.isCalm()) {
+                // The last collective that had to wait ended the calm, and only a full round can find it again.
+                engine.progress();
+            }
+            members.queue.submit(blocking.begin(kind, root, source, into, kernel), engine.poller.calmSpins());
             if (!engine.await(blocking, Deadline.afterNanos(timeoutNanos))) {
                 throw new WaitTimeoutException("Rank " + rank() + " gave up " + kind + " after "
                         + TimeUnit.NANOSECONDS.toMillis(timeoutNanos) + " ms, waiting for the ranks "

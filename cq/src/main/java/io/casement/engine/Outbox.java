@@ -44,6 +44,15 @@ final class Outbox {
             into.addSent(DataPath.INLINE, inlineMessages, inlineBytes);
         }
 
+        long messages() {
+            return inlineMessages;
+        }
+
+        private void chargeInline(int length) {
+            charged += Frames.HEADER_CHARGE + length;
+            countInline(length);
+        }
+
         private void countInline(int length) {
             inlineMessages++;
             inlineBytes += length;
@@ -76,27 +85,24 @@ final class Outbox {
     /** Room in the ring for an inline message, or null if it would have to wait. */
     @Nullable
     MappedBuffer tryClaim(Route route, int length) {
-        Lane lane = route.lane;
-        return !route.isBarred() && lane.queue.isEmpty() && hasCredit(lane, length) ? link.tryClaim(length) : null;
+        return mayGoNow(route, length) ? link.tryClaim(length) : null;
     }
 
     void commit(Route route, long tag, int length) {
         link.commit(route.frameType(Frames.INLINE), tag, length);
-        Lane lane = route.lane;
-        lane.charged += Frames.HEADER_CHARGE + length;
-        lane.countInline(length);
+        route.lane.chargeInline(length);
     }
 
     /** Sends an inline message unless it would have to wait. */
     boolean tryWrite(Route route, long tag, Span payload) {
         int length = (int) payload.length();
-        MappedBuffer room = tryClaim(route, length);
-        if (room == null) {
-            return false;
+        boolean written = payload.length() <= maxInlineLength
+                && mayGoNow(route, length)
+                && link.tryWrite(route.frameType(Frames.INLINE), tag, payload);
+        if (written) {
+            route.lane.chargeInline(length);
         }
-        copy(payload, room, length);
-        commit(route, tag, length);
-        return true;
+        return written;
     }
 
     /** Sends now if it can, and otherwise in its turn. Any failure ends the operation and is not thrown. */
@@ -306,6 +312,10 @@ final class Outbox {
             link.abort();
             throw unusableBuffer;
         }
+    }
+
+    private static boolean mayGoNow(Route route, int length) {
+        return !route.isBarred() && route.lane.queue.isEmpty() && hasCredit(route.lane, length);
     }
 
     private static boolean hasCredit(Lane lane, int length) {

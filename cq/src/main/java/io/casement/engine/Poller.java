@@ -27,6 +27,7 @@ final class Poller implements Idler.Sleeper {
 
     /** The poller's notes on one connection. */
     static final class State {
+        private final HeadStart headStart = new HeadStart();
         private boolean polled;
         private boolean hushed;
         private boolean worked;
@@ -102,7 +103,7 @@ final class Poller implements Idler.Sleeper {
         return false;
     }
 
-    /** The next busy connection in turn whose link is at a frame, which it has peeked; or null. */
+    /** The next busy connection in turn whose link is worth a peek, or null. */
     @Nullable
     Connection nextWithFrame() {
         Connection[] connections = busy;
@@ -110,12 +111,28 @@ final class Poller implements Idler.Sleeper {
         for (int turns = count, index = next; turns > 0; turns--, index++) {
             index = index < count ? index : 0;
             Connection connection = connections[index];
-            if (connection.link.peek() != null) {
+            if (connection.link.hasFrame()) {
                 next = index + 1;
                 return connection;
             }
         }
         return null;
+    }
+
+    /** For when {@link #nextWithFrame} has found nothing. */
+    void afterEmptyLook() {
+        if (next > 0 && next <= busyCount) {
+            afterEmptyLook(busy[next - 1]);
+        }
+    }
+
+    /** Gives the peer a {@link HeadStart} if one is due, which ends as soon as there is anything else to do. */
+    void afterEmptyLook(Connection connection) {
+        int spins = connection.polling.headStart.spinsAfterEmptyLook(
+                connection.route.account.messages(), connection.route.lane.messages());
+        for (; spins > 0 && busyRemoteCount == 0 && !doorbell.isRung() && !hasFrameBesides(connection); spins--) {
+            Thread.onSpinWait();
+        }
     }
 
     /** Lets the connection that {@link #nextWithFrame} gave keep its turn, for a full round to serve. */
@@ -215,6 +232,16 @@ final class Poller implements Idler.Sleeper {
         connection.polling.worked |= done > 0;
         calm &= !connection.needsFullRound();
         return done;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean hasFrameBesides(Connection connection) {
+        for (int i = 0; i < busyCount; i++) {
+            if (busy[i] != connection && busy[i].link.hasFrame()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private boolean isIdleButForFrames() {

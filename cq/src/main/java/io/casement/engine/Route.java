@@ -3,7 +3,10 @@ package io.casement.engine;
 import io.casement.Group;
 import io.casement.Peer;
 import io.casement.PeerLostException;
+import io.casement.shm.memory.Span;
+import io.casement.shm.ring.Frame;
 import io.casement.util.TagIndex;
+import org.jspecify.annotations.Nullable;
 
 /** A peer as seen from one context: how it stands there, and the queues of receives and messages that name it. */
 public abstract sealed class Route extends AbstractInbox implements Peer permits SendingRoute {
@@ -88,6 +91,41 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
     @Override
     final Route wantedSource() {
         return this;
+    }
+
+    /**
+     * Watches this peer's link for as long as the endpoint is calm, but for {@code spins} looks at most. True if it
+     * is then worth a peek.
+     */
+    final boolean watch(int spins) {
+        Poller poller = engine.poller;
+        for (int left = spins; left > 0 && poller.isCalm(); left--) {
+            if (connection.link.hasFrame()) {
+                return true;
+            }
+            poller.afterEmptyLook(connection);
+            Thread.onSpinWait();
+        }
+        return false;
+    }
+
+    /** The frame that the link is at, if it is a whole message for this context with no immediate data. */
+    final @Nullable Frame peekPlainMessage() {
+        Frame frame = connection.link.peek();
+        return frame != null
+                        && frame.type() == (context.id << Frames.CONTEXT_SHIFT | Frames.INLINE)
+                        && frame.word() >= 0
+                ? frame
+                : null;
+    }
+
+    /** Copies the plain message that the link is at, which must fit, and passes it. */
+    final void take(Frame frame, Span into) {
+        connection.link.expectSend();
+        int length = frame.payload().capacity();
+        into.copyFrom(frame.payload(), 0, length);
+        connection.link.consume();
+        account.pass(length);
     }
 
     final int frameType(int kind) {

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.casement.Completion;
 import io.casement.Inbox;
 import io.casement.reduce.Kernel;
+import io.casement.shm.memory.Span;
+import io.casement.shm.ring.Frame;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -24,6 +26,9 @@ final class Schedule {
     private static final int AWAIT = 2;
     private static final int COPY = 3;
     private static final int COMBINE = 4;
+
+    /** What a send or a receive becomes if it ends as it starts. */
+    private static final int DONE = 5;
 
     private final Engine engine;
     private final Membership group;
@@ -46,6 +51,17 @@ final class Schedule {
         private long fromOffset;
         private long toOffset;
         private long length;
+
+        /** Stores only what has changed, because the collector's write barrier costs more than the test. */
+        @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"})
+        private void refer(MemorySegment source, MemorySegment target) {
+            if (from != source) {
+                from = source;
+            }
+            if (to != target) {
+                to = target;
+            }
+        }
     }
 
     Schedule(Engine engine, Membership group) {
@@ -99,14 +115,17 @@ final class Schedule {
         return count == 0;
     }
 
-    /** Does what can be done now. Throws if a step fails, and must then be abandoned. */
-    int advance() {
+    /**
+     * Does what can be done now, or within {@code spins} looks at a link. Throws if a step fails, and must then be
+     * abandoned.
+     */
+    int advance(int spins) {
         long budget = engine.progressLimit() * BYTES_PER_FRAME;
         int work = 0;
         while (started < count && budget > 0) {
             Step step = steps.get(started);
             if (step.action == SEND || step.action == RECEIVE) {
-                start(step);
+                start(step, spins);
             } else if (haveAllEnded()) {
                 budget -= work(step, budget);
             } else {
@@ -148,25 +167,42 @@ final class Schedule {
         }
         Step step = steps.get(count++);
         step.action = action;
-        step.from = from;
+        step.refer(from, to);
         step.fromOffset = fromOffset;
-        step.to = to;
         step.toOffset = toOffset;
         step.length = length;
         return step;
     }
 
     // Each pair's messages come in order and each collective takes all of its own, so a receive needs no tag.
-    private void start(Step step) {
+    private void start(Step step, int spins) {
         Route route = group.collectiveRoute(step.member);
         started++;
         if (step.action == SEND) {
-            step.send.payload.of(step.from, step.fromOffset, step.length);
-            route.connection.outbox.submit(step.send.begin(route, tag));
+            Span payload = step.send.payload.of(step.from, step.fromOffset, step.length);
+            if (!route.connection.claim.isOpen() && route.connection.outbox.tryWrite(route, tag, payload)) {
+                step.action = DONE;
+            } else {
+                route.connection.outbox.submit(step.send.begin(route, tag));
+            }
         } else {
-            step.receive.into.of(step.to, step.toOffset, step.length);
-            engine.matcher.post(step.receive.begin(route.context, route, Inbox.ANY_TAG));
+            Span into = step.receive.into.of(step.to, step.toOffset, step.length);
+            if (spins > 0 && receiveCalmly(route, into, spins)) {
+                step.action = DONE;
+            } else {
+                engine.matcher.post(step.receive.begin(route.context, route, Inbox.ANY_TAG));
+            }
         }
+    }
+
+    /** Takes the expected message straight from the ring. Posting a receive ends the calm, so none is overtaken. */
+    private boolean receiveCalmly(Route from, Span into, int spins) {
+        Frame frame = from.arrivals.isEmpty() && !from.isBarred() && from.watch(spins) ? from.peekPlainMessage() : null;
+        if (frame == null || frame.word() != tag || frame.payload().capacity() != into.length()) {
+            return false;
+        }
+        from.take(frame, into);
+        return true;
     }
 
     /** Does a piece of a local step, and gives its size. */
@@ -218,8 +254,8 @@ final class Schedule {
     private void clear() {
         for (int i = 0; i < count; i++) {
             Step step = steps.get(i);
-            step.from = MemorySegment.NULL;
-            step.to = MemorySegment.NULL;
+            step.refer(MemorySegment.NULL, MemorySegment.NULL);
+            step.send.payload.clear();
             step.receive.into.clear();
         }
         count = 0;

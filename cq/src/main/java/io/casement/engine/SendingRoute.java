@@ -202,7 +202,7 @@ final class SendingRoute extends Route {
 
     private boolean send(long tag, long deadline) {
         requireSendable(tag);
-        if (payload.length() <= outbox.maxInlineLength && outbox.tryWrite(this, tag, payload)) {
+        if (outbox.tryWrite(this, tag, payload)) {
             // After publishing, because a close from another thread sends the write to private pages.
             engine.requireOpen();
             return true;

@@ -56,6 +56,9 @@ public abstract class Link {
 
     public abstract void commit(int type, long word, int length);
 
+    /** A claim, a copy and a commit in one. False if there is no room now or the link has ended. */
+    public abstract boolean tryWrite(int type, long word, Span bytes);
+
     /** Commits an empty frame that matters only to a peer that uses this link, and so does not count as a use. */
     public abstract void commitNotice(int type, long word);
 
@@ -64,11 +67,8 @@ public abstract class Link {
     /** Bytes committed that the peer has not read. */
     public abstract long unreadBytes();
 
-    /** The next frame, which stays until {@link #consume}, or null. */
+    /** The next frame, which stays until {@link #consume}, or null. One object serves for every frame. */
     public abstract @Nullable Frame peek();
-
-    /** The one object that {@link #peek} gives for every frame. */
-    public abstract Frame frame();
 
     public abstract void consume();
 

@@ -144,6 +144,20 @@ final class ShmLink extends Link {
     }
 
     @Override
+    public boolean tryWrite(int type, long word, Span bytes) {
+        try {
+            if (isEnded() || !writer.tryWrite(type, word, bytes)) {
+                return false;
+            }
+        } catch (CorruptFileException e) {
+            endWithFault(e);
+            return false;
+        }
+        notifyPeer();
+        return true;
+    }
+
+    @Override
     public void commitNotice(int type, long word) {
         commit(type, word, 0);
     }
@@ -166,11 +180,6 @@ final class ShmLink extends Link {
             endWithFault(e);
             return null;
         }
-    }
-
-    @Override
-    public Frame frame() {
-        return reader.frame();
     }
 
     @Override

@@ -119,6 +119,18 @@ final class FabricLink extends Link {
     }
 
     @Override
+    public boolean tryWrite(int type, long word, Span bytes) {
+        int length = (int) bytes.length();
+        MappedBuffer room = tryClaim(length);
+        if (room == null) {
+            return false;
+        }
+        bytes.copyTo(0, room, length);
+        commit(type, word, length);
+        return true;
+    }
+
+    @Override
     public void commitNotice(int type, long word) {
         add(type, word, 0);
         if (circuit.isWanted()) {
@@ -139,11 +151,6 @@ final class FabricLink extends Link {
     @Override
     public @Nullable Frame peek() {
         return hasFrame() ? messages.peek() : null;
-    }
-
-    @Override
-    public Frame frame() {
-        return messages.frame();
     }
 
     @Override

@@ -19,16 +19,18 @@ final class Copies {
         if (size == Long.BYTES) {
             Raw.putLong(owner, address, from.get(JAVA_LONG_UNALIGNED, offset));
         } else if (isSmall(size)) {
+            long start = Raw.bounded(address);
             long inset = inset(size);
-            long end = size - Long.BYTES;
+            long end = small(size - Long.BYTES);
             long first = from.get(JAVA_LONG_UNALIGNED, offset);
             long second = from.get(JAVA_LONG_UNALIGNED, offset + inset);
             long third = from.get(JAVA_LONG_UNALIGNED, offset + end - inset);
             long last = from.get(JAVA_LONG_UNALIGNED, offset + end);
-            Raw.putLong(owner, address, first);
-            Raw.putLong(owner, address + inset, second);
-            Raw.putLong(owner, address + end - inset, third);
-            Raw.putLong(owner, address + end, last);
+            Raw.ALL.set(JAVA_LONG_UNALIGNED, start, first);
+            Raw.ALL.set(JAVA_LONG_UNALIGNED, start + inset, second);
+            Raw.ALL.set(JAVA_LONG_UNALIGNED, start + small(end - inset), third);
+            Raw.ALL.set(JAVA_LONG_UNALIGNED, start + end, last);
+            Reference.reachabilityFence(owner);
         } else {
             MemorySegment.copy(from, offset, Raw.ALL, address, size);
             Reference.reachabilityFence(owner);
@@ -39,12 +41,14 @@ final class Copies {
         if (size == Long.BYTES) {
             into.set(JAVA_LONG_UNALIGNED, offset, Raw.getLong(owner, address));
         } else if (isSmall(size)) {
+            long start = Raw.bounded(address);
             long inset = inset(size);
-            long end = size - Long.BYTES;
-            long first = Raw.getLong(owner, address);
-            long second = Raw.getLong(owner, address + inset);
-            long third = Raw.getLong(owner, address + end - inset);
-            long last = Raw.getLong(owner, address + end);
+            long end = small(size - Long.BYTES);
+            long first = Raw.ALL.get(JAVA_LONG_UNALIGNED, start);
+            long second = Raw.ALL.get(JAVA_LONG_UNALIGNED, start + inset);
+            long third = Raw.ALL.get(JAVA_LONG_UNALIGNED, start + small(end - inset));
+            long last = Raw.ALL.get(JAVA_LONG_UNALIGNED, start + end);
+            Reference.reachabilityFence(owner);
             into.set(JAVA_LONG_UNALIGNED, offset, first);
             into.set(JAVA_LONG_UNALIGNED, offset + inset, second);
             into.set(JAVA_LONG_UNALIGNED, offset + end - inset, third);
@@ -57,6 +61,11 @@ final class Copies {
 
     private static boolean isSmall(long size) {
         return size > Long.BYTES && size <= 4 * Long.BYTES;
+    }
+
+    /** The mask changes no offset in a small copy, but shows the JIT that it needs no bounds check. */
+    private static long small(long offset) {
+        return offset & 31;
     }
 
     private static long inset(long size) {

@@ -117,6 +117,11 @@ public final class Span {
         Reference.reachabilityFence(source);
     }
 
+    /** For the rings, which have checked that there is room for the whole of this span. */
+    public void copyToAddress(long address) {
+        copyTo(offset, address, length);
+    }
+
     /** Copies from another process. False if this span is on the Java heap, or the kernel refuses. */
     public boolean copyFrom(ProcessMemory source, long remoteAddress, long to, long size) {
         requireAccess(true);

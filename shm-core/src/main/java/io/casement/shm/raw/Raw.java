@@ -40,6 +40,18 @@ public final class Raw {
         Reference.reachabilityFence(owner);
     }
 
+    /** Accesses near one address share its masking. {@code offset} must be small, and provably so to the JIT. */
+    public static long getLong(Object owner, long address, int offset) {
+        long value = ALL.get(JAVA_LONG_UNALIGNED, (address & ALIGNED_ADDRESS_BITS) + offset);
+        Reference.reachabilityFence(owner);
+        return value;
+    }
+
+    public static void putLong(Object owner, long address, int offset, long value) {
+        ALL.set(JAVA_LONG_UNALIGNED, (address & ALIGNED_ADDRESS_BITS) + offset, value);
+        Reference.reachabilityFence(owner);
+    }
+
     public static long getLongAcquire(Object owner, long address) {
         long value = (long) LONG.getAcquire(ALL, address & ALIGNED_ADDRESS_BITS);
         Reference.reachabilityFence(owner);

@@ -15,7 +15,6 @@ public final class HeaderRingReader {
     private final int capacity;
     private final Runnable onRoomWanted;
     private final Frame frame;
-    private final MappedBuffer payload;
 
     private long head;
     private long published;
@@ -27,8 +26,7 @@ public final class HeaderRingReader {
         base = memory.addressOf(offset, HeaderRingLayout.bytes(capacity));
         this.capacity = capacity;
         this.onRoomWanted = onRoomWanted;
-        payload = new MappedBuffer(memory);
-        frame = new Frame(payload);
+        frame = new Frame(new MappedBuffer(memory));
         head = Raw.getLongAcquire(this, base + capacity + HeaderRingLayout.HEAD_OFFSET) & -LINE;
         published = head;
     }
@@ -45,8 +43,9 @@ public final class HeaderRingReader {
     /** The next record, which stays in the ring until {@link #consume}, or null if there is none. */
     public @Nullable Frame peek() {
         int index = index();
-        // Acquire: pairs with the store in HeaderRingWriter.commit.
-        long header = Raw.getLongAcquire(this, base + index);
+        long record = base + index;
+        // Acquire: pairs with the store in HeaderRingWriter.publish.
+        long header = Raw.getLongAcquire(this, record);
         if (header == 0) {
             if (published != head) {
                 publishPosition();
@@ -60,15 +59,11 @@ public final class HeaderRingReader {
             return skipToStart(index, length, typeField);
         }
         recordLength = length;
-        frame.type = typeField >>> HeaderRingLayout.TYPE_SHIFT;
-        frame.word = Raw.getLong(this, base + index + HeaderRingLayout.WORD_OFFSET);
-        payload.moveToAddress(base + index + HeaderRingLayout.PAYLOAD_OFFSET, payloadLength);
-        return frame;
-    }
-
-    /** The one object that {@link #peek} gives for every record. */
-    public Frame frame() {
-        return frame;
+        Frame found = frame;
+        found.type = typeField >>> HeaderRingLayout.TYPE_SHIFT;
+        found.word = Raw.getLong(this, record, HeaderRingLayout.WORD_OFFSET);
+        found.payload().moveToAddress(record + HeaderRingLayout.PAYLOAD_OFFSET, payloadLength);
+        return found;
     }
 
     /** The bytes that the record from {@link #peek} takes in the ring. */
@@ -83,7 +78,7 @@ public final class HeaderRingReader {
 
     /** Passes the record that {@link #peek} gave. */
     public void consume() {
-        payload.resize(0);
+        frame.payload().resize(0);
         head += recordLength;
         if (head - published >= capacity >>> 3) {
             publishPosition();

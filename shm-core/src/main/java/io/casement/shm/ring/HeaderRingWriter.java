@@ -5,6 +5,7 @@ import static io.casement.shm.ring.HeaderRingLayout.LINE;
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.memory.Span;
 import io.casement.shm.raw.Raw;
 
 /**
@@ -12,12 +13,16 @@ import io.casement.shm.raw.Raw;
  * store, and the header after it was zeroed long before.
  */
 public final class HeaderRingWriter {
-    private static final int ZERO_AHEAD_BYTES = 256;
+    /** Far enough that a 4 KiB record finds its lines already taken from the reader's cache. */
+    private static final int ZERO_AHEAD_BYTES = 4096;
+
+    /** Lines that are zeroed together are fetched together. */
+    private static final int ZERO_BATCH_BYTES = 256;
 
     private final Mapping memory;
     private final long base;
     private final int capacity;
-    private final int zeroAhead;
+    private final long mask;
     private final MappedBuffer payload;
 
     private long tail;
@@ -26,9 +31,13 @@ public final class HeaderRingWriter {
     /** The reader's position when last read, plus the capacity. Nothing is written at or past it. */
     private long limit;
 
+    /** A record that ends before here can be claimed with no more ado. */
+    private long ready;
+
+    /** Where the tail will be when the next lines are zeroed. */
+    private long nextZeroing;
+
     private long prefetched;
-    private long claimedAddress;
-    private int claimedLength;
     private boolean wantsRoom;
 
     /** The ring must be all zeros, but for the reader's position, from which this writer starts. */
@@ -36,7 +45,7 @@ public final class HeaderRingWriter {
         this.memory = memory;
         base = memory.addressOf(offset, HeaderRingLayout.bytes(capacity));
         this.capacity = capacity;
-        zeroAhead = Math.min(ZERO_AHEAD_BYTES, capacity / 4);
+        mask = capacity - 1L;
         payload = new MappedBuffer(memory);
         tail = Raw.getLongAcquire(this, base + capacity + HeaderRingLayout.HEAD_OFFSET) & -LINE;
         limit = tail + capacity;
@@ -56,51 +65,84 @@ public final class HeaderRingWriter {
     public void prefetch() {
         if (prefetched != tail) {
             prefetched = tail;
-            Raw.putLong(this, base + index(tail) + HeaderRingLayout.WORD_OFFSET, 0);
+            Raw.putLong(this, addressOf(tail) + HeaderRingLayout.WORD_OFFSET, 0);
         }
     }
 
     /** Claims up to {@link HeaderRingLayout#maxPayload} bytes, or gives false if the ring is too full. */
     public boolean tryClaim(int length) {
-        int recordLength = HeaderRingLayout.recordLength(length);
-        if ((tail + recordLength >= zeroed || index(tail) + recordLength > capacity) && !makeRoom(recordLength)) {
+        if (!hasRoomFor(length)) {
             return false;
         }
-        claimedLength = recordLength;
-        claimedAddress = base + index(tail);
-        payload.moveToAddress(claimedAddress + HeaderRingLayout.PAYLOAD_OFFSET, length);
+        payload.moveToAddress(addressOf(tail) + HeaderRingLayout.PAYLOAD_OFFSET, length);
+        return true;
+    }
+
+    /** A claim, a copy and a commit in one. */
+    public boolean tryWrite(int type, long word, Span bytes) {
+        int length = (int) bytes.length();
+        if (!hasRoomFor(length)) {
+            return false;
+        }
+        try {
+            bytes.copyToAddress(addressOf(tail) + HeaderRingLayout.PAYLOAD_OFFSET);
+        } catch (RuntimeException unusableBuffer) {
+            zeroLines(tail + LINE, tail + HeaderRingLayout.recordLength(length));
+            throw unusableBuffer;
+        }
+        publish(type, word, length);
         return true;
     }
 
     /** Publishes the first {@code length} bytes of the claim. */
     public void commit(int type, long word, int length) {
-        int recordLength = HeaderRingLayout.recordLength(length);
-        if (recordLength < claimedLength) {
-            zeroLines(tail + recordLength, tail + claimedLength);
+        if (length != payload.capacity()) {
+            zeroLines(tail + HeaderRingLayout.recordLength(length), claimEnd());
         }
-        long record = claimedAddress;
-        int padding = recordLength - HeaderRingLayout.PAYLOAD_OFFSET - length;
-        Raw.putLong(this, record + HeaderRingLayout.WORD_OFFSET, word);
-        // Release: pairs with the load in HeaderRingReader.peek.
-        Raw.putLongRelease(
-                this, record, HeaderRingLayout.header(recordLength, type << HeaderRingLayout.TYPE_SHIFT | padding));
-        tail += recordLength;
         payload.resize(0);
-
-        long ahead = Math.min(tail + zeroAhead, limit);
-        if (ahead - zeroed == LINE) {
-            // The usual case, without the set-up of a loop.
-            Raw.putLong(this, base + index(zeroed), 0);
-            zeroed = ahead;
-        } else if (zeroed < ahead) {
-            zeroLines(zeroed, ahead);
-            zeroed = ahead;
-        }
+        publish(type, word, length);
     }
 
     public void abort() {
-        zeroLines(tail + LINE, tail + claimedLength);
+        zeroLines(tail + LINE, claimEnd());
         payload.resize(0);
+    }
+
+    private boolean hasRoomFor(int length) {
+        int recordLength = HeaderRingLayout.recordLength(length);
+        return tail + recordLength < ready || makeRoom(recordLength);
+    }
+
+    private void publish(int type, long word, int length) {
+        int recordLength = HeaderRingLayout.recordLength(length);
+        int padding = recordLength - HeaderRingLayout.PAYLOAD_OFFSET - length;
+        long record = addressOf(tail);
+        tail += recordLength;
+        Raw.putLong(this, record, HeaderRingLayout.WORD_OFFSET, word);
+        // Release: pairs with the load in HeaderRingReader.peek.
+        Raw.putLongRelease(
+                this, record, HeaderRingLayout.header(recordLength, type << HeaderRingLayout.TYPE_SHIFT | padding));
+        if (tail >= nextZeroing) {
+            zeroAhead();
+        }
+    }
+
+    private void zeroAhead() {
+        long end = Math.min(tail + Math.min(ZERO_AHEAD_BYTES, capacity / 4), limit);
+        for (; zeroed < end; zeroed += LINE) {
+            Raw.putLong(this, addressOf(zeroed), 0);
+        }
+        nextZeroing = tail + ZERO_BATCH_BYTES;
+        updateReady();
+    }
+
+    private void updateReady() {
+        long endOfLap = (tail | mask) + 1;
+        ready = Math.min(zeroed, endOfLap + LINE);
+    }
+
+    private long claimEnd() {
+        return tail + HeaderRingLayout.recordLength(payload.capacity());
     }
 
     /** The bytes of every record so far. */
@@ -115,7 +157,7 @@ public final class HeaderRingWriter {
 
     /** Skips to the start of the ring if the record would not fit before its end, and zeroes the header after it. */
     private boolean makeRoom(int recordLength) {
-        int toEnd = capacity - index(tail);
+        int toEnd = capacity - (int) (tail & mask);
         int skipped = recordLength > toEnd ? toEnd : 0;
         long nextHeader = tail + skipped + recordLength;
         if (nextHeader >= limit && !refreshLimit(nextHeader)) {
@@ -123,10 +165,11 @@ public final class HeaderRingWriter {
         }
         if (skipped > 0) {
             zeroHeaderAt(tail + skipped);
-            Raw.putLongRelease(this, base + index(tail), HeaderRingLayout.header(skipped, HeaderRingLayout.SKIP));
+            Raw.putLongRelease(this, addressOf(tail), HeaderRingLayout.header(skipped, HeaderRingLayout.SKIP));
             tail += skipped;
         }
         zeroHeaderAt(nextHeader);
+        updateReady();
         return true;
     }
 
@@ -151,18 +194,18 @@ public final class HeaderRingWriter {
 
     private void zeroHeaderAt(long position) {
         if (position >= zeroed) {
-            Raw.putLong(this, base + index(position), 0);
+            Raw.putLong(this, addressOf(position), 0);
             zeroed = position + LINE;
         }
     }
 
     private void zeroLines(long from, long to) {
         for (long position = from; position < to; position += LINE) {
-            Raw.putLong(this, base + index(position), 0);
+            Raw.putLong(this, addressOf(position), 0);
         }
     }
 
-    private int index(long position) {
-        return (int) position & (capacity - 1);
+    private long addressOf(long position) {
+        return base + (position & mask);
     }
 }

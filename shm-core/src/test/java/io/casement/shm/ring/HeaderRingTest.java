@@ -1,10 +1,14 @@
 package io.casement.shm.ring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.memory.Span;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -52,6 +56,16 @@ class HeaderRingTest {
             lengths.add(length);
         }
 
+        void write(int length) {
+            byte[] bytes = new byte[length];
+            Arrays.fill(bytes, (byte) (written | 1));
+            if (writer.tryWrite(
+                    HeaderRingLayout.MAX_TYPE - length, written, new Span().of(MemorySegment.ofArray(bytes)))) {
+                written++;
+                lengths.add(length);
+            }
+        }
+
         boolean readOne() {
             Frame frame = reader.peek();
             Integer length = lengths.poll();
@@ -88,7 +102,7 @@ class HeaderRingTest {
     }
 
     @Property(seed = "1", tries = 200)
-    void keepsOrderThroughAbortsAndShortenedClaims(
+    void keepsOrderThroughWritesAbortsAndShortenedClaims(
             @ForAll long seed, @ForAll @IntRange(min = 1, max = 9) int readsInTen) {
         Random random = new Random(seed);
         Model ring = new Model((1L << 32) - 4 * CAPACITY);
@@ -96,6 +110,8 @@ class HeaderRingTest {
             int length = random.nextInt(MAX + 1);
             if (random.nextInt(10) < readsInTen) {
                 ring.readOne();
+            } else if (random.nextInt(3) == 0) {
+                ring.write(length);
             } else if (!ring.claim(length)) {
                 assertThat(ring.writer.unreadBytes()).isGreaterThan(CAPACITY / 2);
             } else if (random.nextInt(4) == 0) {
@@ -108,6 +124,20 @@ class HeaderRingTest {
             assertThat(ring.read).isLessThanOrEqualTo(ring.written);
         }
         assertThat(ring.writer.unreadBytes()).isZero();
+    }
+
+    @Test
+    void aWriteFromAClosedArenaPublishesNothing() {
+        Model ring = new Model(0);
+        Span bytes = new Span();
+        try (Arena arena = Arena.ofConfined()) {
+            bytes.of(arena.allocate(MAX));
+        }
+        assertThatThrownBy(() -> ring.writer.tryWrite(1, 0, bytes)).isInstanceOf(IllegalStateException.class);
+        assertThat(ring.readOne()).isFalse();
+        ring.write(1);
+        assertThat(ring.readOne()).isTrue();
+        assertThat(ring.readOne()).isFalse();
     }
 
     @Test

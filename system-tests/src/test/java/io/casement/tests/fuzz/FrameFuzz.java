@@ -9,6 +9,7 @@ import io.casement.fabric.link.Home;
 import io.casement.fabric.link.Identity;
 import io.casement.fabric.link.Keeper;
 import io.casement.fabric.link.Pipe;
+import io.casement.shm.ring.Frame;
 import io.casement.shm.wait.Deadline;
 import io.casement.tests.support.Carrier;
 import io.casement.tests.support.Eventually;
@@ -96,8 +97,8 @@ class FrameFuzz {
         pipe.input = ByteBuffer.wrap(bytes);
         while (pipe.input.hasRemaining() && !link.isEnded()) {
             keeper.serve(Deadline.now());
-            for (; link.peek() != null; link.consume()) {
-                assertThat(link.frame().payload().capacity()).isLessThanOrEqualTo(link.maxPayload());
+            for (Frame frame; (frame = link.peek()) != null; link.consume()) {
+                assertThat(frame.payload().capacity()).isLessThanOrEqualTo(link.maxPayload());
             }
             link.readControl((type, _) -> assertThat(type).isPositive());
         }
