@@ -2,7 +2,7 @@ package io.casement.shm.memory;
 
 import io.casement.shm.raw.Raw;
 
-/** One shared word that a hot path watches. Its bounds were checked when it was made. Any thread may read it. */
+/** One shared word of a hot path. Its bounds were checked when it was made. Any thread may use it. */
 public final class Word {
     private final Mapping mapping;
     private final long address;
@@ -14,5 +14,17 @@ public final class Word {
 
     public long getAcquire() {
         return Raw.getLongAcquire(mapping, address);
+    }
+
+    public void setRelease(long value) {
+        Raw.putLongRelease(mapping, address, value);
+    }
+
+    public long getAndAdd(long delta) {
+        return Raw.getAndAddLong(mapping, address, delta);
+    }
+
+    public long getAndSet(long value) {
+        return Raw.getAndSetLong(mapping, address, value);
     }
 }

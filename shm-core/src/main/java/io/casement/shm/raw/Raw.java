@@ -58,6 +58,18 @@ public final class Raw {
         return value;
     }
 
+    public static long getAndAddLong(Object owner, long address, long delta) {
+        long previous = (long) LONG.getAndAdd(ALL, address & ALIGNED_ADDRESS_BITS, delta);
+        Reference.reachabilityFence(owner);
+        return previous;
+    }
+
+    public static long getAndSetLong(Object owner, long address, long value) {
+        long previous = (long) LONG.getAndSet(ALL, address & ALIGNED_ADDRESS_BITS, value);
+        Reference.reachabilityFence(owner);
+        return previous;
+    }
+
     public static void putLongRelease(Object owner, long address, long value) {
         LONG.setRelease(ALL, address & ALIGNED_ADDRESS_BITS, value);
         Reference.reachabilityFence(owner);

@@ -4,6 +4,7 @@ import io.casement.engine.Engine;
 import io.casement.monitor.EndpointMetric;
 import io.casement.monitor.Incident;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.memory.Word;
 import io.casement.window.LockMode;
 import io.casement.window.base.AbstractLock;
 import io.casement.window.base.Rules;
@@ -22,7 +23,9 @@ public final class TicketLock extends AbstractLock {
     private final Mapping memory;
     private final Origins origins;
     private final Stall stall;
-    private final long state;
+    private final Word state;
+    private final Word nextTicket;
+    private final Word unfinishedMark;
     private long ticket;
     private boolean exclusive;
     private boolean holderDied;
@@ -37,7 +40,9 @@ public final class TicketLock extends AbstractLock {
         this.memory = memory;
         this.origins = origins;
         this.stall = stall;
-        state = origins.own(WindowLayout.LOCK);
+        state = new Word(memory, origins.own(WindowLayout.LOCK));
+        nextTicket = new Word(memory, WindowLayout.NEXT_TICKET);
+        unfinishedMark = new Word(memory, WindowLayout.UNFINISHED);
     }
 
     @Override
@@ -51,7 +56,7 @@ public final class TicketLock extends AbstractLock {
         requireHeld();
         setHeld(false);
         if (exclusive) {
-            memory.putLongRelease(WindowLayout.UNFINISHED, 0);
+            unfinishedMark.setRelease(0);
         }
         leave();
         rules.requireCurrent();
@@ -108,7 +113,7 @@ public final class TicketLock extends AbstractLock {
         if (isHeld()) {
             setHeld(false);
             if (exclusive && !holderDied) {
-                memory.putLongRelease(WindowLayout.UNFINISHED, 0);
+                unfinishedMark.setRelease(0);
             }
             leave();
         }
@@ -118,19 +123,19 @@ public final class TicketLock extends AbstractLock {
         requireLockable(mode);
         exclusive = mode == LockMode.EXCLUSIVE;
         // The draw is a full fence, so whoever draws later sees at least that this origin is drawing.
-        memory.putLongRelease(state, -((long) origins.id << 1 | (exclusive ? EXCLUSIVE : 0)));
-        ticket = (memory.getAndAddLong(WindowLayout.NEXT_TICKET, 1) + 1) << 1 | (exclusive ? EXCLUSIVE : 0);
-        memory.putLongRelease(state, ticket);
+        state.setRelease(-((long) origins.id << 1 | (exclusive ? EXCLUSIVE : 0)));
+        ticket = (nextTicket.getAndAdd(1) + 1) << 1 | (exclusive ? EXCLUSIVE : 0);
+        state.setRelease(ticket);
     }
 
     private void enter() {
-        boolean unfinished = memory.getLongVolatile(WindowLayout.UNFINISHED) != 0;
+        boolean unfinished = unfinishedMark.getAcquire() != 0;
         if ((unfinished && !holderDied) || cleared != null) {
             tellOfRecovery(unfinished);
         }
         holderDied = unfinished;
         if (exclusive) {
-            memory.putLong(WindowLayout.UNFINISHED, 1);
+            unfinishedMark.setRelease(1);
             // Before any write that the lock guards.
             VarHandle.storeStoreFence();
         }
@@ -150,7 +155,7 @@ public final class TicketLock extends AbstractLock {
 
     private boolean isFirst() {
         for (int other = origins.count() - 1; other >= 0; other--) {
-            if (blocks(stateOf(other), ticket)) {
+            if (other != origins.slot && blocks(stateOf(other), ticket)) {
                 return false;
             }
         }
@@ -225,7 +230,7 @@ public final class TicketLock extends AbstractLock {
 
     private void leave() {
         // A full fence, which completes the holder's operations and comes before the look for sleepers.
-        memory.getAndSetLong(state, 0);
+        state.getAndSet(0);
         origins.wakeSleepers();
     }
 
