@@ -107,7 +107,8 @@ final class Pair implements AutoCloseable {
         } while (!Deadline.hasPassed(end)
                 && Deadline.now() - quietSince
                         < (compiles && quietOperations < QUIET_OPERATIONS ? QUIET_NANOS_IF_SLOW : QUIET_NANOS));
-        batchCount = roundUp(Math.max((long) (BATCH_NANOS / fastest), 1));
+        // A round trip is timed from one send to the next, so it takes two to give a sample.
+        batchCount = roundUp(Math.max((long) (BATCH_NANOS / fastest), 2));
     }
 
     /** A batch in which the JIT ran is run again, up to {@code retries} times. */

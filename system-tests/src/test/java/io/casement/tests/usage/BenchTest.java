@@ -11,6 +11,7 @@ import io.casement.tests.support.Installed;
 import io.casement.tests.support.OneHost;
 import io.casement.tests.support.Privileges;
 import io.casement.tests.support.Project;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What the command prints, and never how fast anything was. */
 class BenchTest extends OneHost {
@@ -84,6 +86,18 @@ class BenchTest extends OneHost {
                         "against fi_pingpong",
                         "against each flushed",
                         "against no such link");
+    }
+
+    @Test
+    void aSweepAndAFixedRateArePlottedInOnePage(@TempDir Path folder) throws Exception {
+        Path page = folder.resolve("my report.html");
+        String table = box.start(Project.casement(
+                        "bench", "--smoke", "--sweep", "--rate", "2k", "--duration", "50ms", "--html", page.toString()))
+                .awaitSuccess();
+        assertThat(table).contains("2 MiB stream", "At the fixed rate of 2,000 a second");
+        String html = Files.readString(page);
+        assertThat(html).contains("2 MiB round trip", "at a fixed rate").doesNotContain("NaN", "Infinity");
+        assertThat(html.split("<svg", -1)).hasSize(4);
     }
 
     @Test

@@ -52,6 +52,11 @@ public record Case(
             return 0;
         }
 
+        /** For such a case, the count of a shorter run, which is repeated first until the JIT is quiet. */
+        default long rehearsalCount() {
+            return 0;
+        }
+
         /**
          * The time of one operation in the last run, from a trial that times itself: another program, or one with steps
          * that do not count.

@@ -31,6 +31,11 @@ final class Paced implements Case.Trial, MessageHandler {
     }
 
     @Override
+    public long rehearsalCount() {
+        return Math.min(wholeCount(), perSecond / 2);
+    }
+
+    @Override
     public void run(long count) {
         double interval = 1e9 / perSecond;
         long start = System.nanoTime();

@@ -25,6 +25,8 @@ public final class Side {
     /** Fewer are run of a case whose smallest batch is long. */
     private static final int MIN_BATCHES = IS_SMOKE ? 1 : 5;
 
+    private static final int MAX_REHEARSALS = IS_SMOKE ? 1 : 12;
+
     private static final long BATCH_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
     private static final long MEASURING_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
@@ -108,6 +110,7 @@ public final class Side {
         List<Result.Batch> batches = new ArrayList<>();
         long end = System.nanoTime() + MEASURING_NANOS;
         if (trial.wholeCount() > 0) {
+            rehearse(trial);
             Result.Batch whole = runBatch(trial, trial.wholeCount(), null, 0);
             // Its pace says nothing of its round trips.
             return Result.of(subject, List.of(whole.withNanos(batchLaps.getMean())), batchLaps);
@@ -166,6 +169,14 @@ public final class Side {
             }
         }
         return Math.max((long) (BATCH_NANOS / fastest) / step, 1) * step;
+    }
+
+    /** A long run takes branches that short ones do not, and with them the JIT stops it for tens of milliseconds. */
+    private void rehearse(Case.Trial trial) {
+        for (int run = 0, quietRuns = 0; run < MAX_REHEARSALS && quietRuns < 2; run++) {
+            runBatch(trial, trial.rehearsalCount(), null, 0);
+            quietRuns = hasCompiled() ? 0 : quietRuns + 1;
+        }
     }
 
     private long onBaseline(LongSupplier measurement) {
