@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -116,16 +117,22 @@ public final class FabricNetwork implements Network {
 
     /** A host's name is looked up on a thread of its own, since that can take seconds. */
     private @Nullable String reach(Object key, Supplier<Dial> plan, boolean needsLookUp) {
-        dials.values().removeIf(dial -> hasBeenOver(dial, STALE_NANOS));
+        dials.entrySet()
+                .removeIf(each -> hasBeenOver(each.getValue(), STALE_NANOS)
+                        || (each.getValue().isCompletedExceptionally()
+                                && !each.getKey().equals(key)));
         CompletableFuture<Dial> attempt = dials.computeIfAbsent(
                 key,
                 _ -> CompletableFuture.supplyAsync(plan, needsLookUp ? Thread::startVirtualThread : Runnable::run)
                         .thenApplyAsync(this::start, service::submit));
+        if (!attempt.isDone()) {
+            return null;
+        }
         if (attempt.isCompletedExceptionally()) {
             // Thrown just below, and only once: the next call tries afresh.
             dials.remove(key);
         }
-        Dial.Outcome outcome = outcomeOf(attempt);
+        Dial.Outcome outcome = attempt.join().outcome();
         if (outcome == null) {
             return null;
         }
@@ -158,12 +165,9 @@ public final class FabricNetwork implements Network {
         return secret;
     }
 
-    private static Dial.@Nullable Outcome outcomeOf(CompletableFuture<Dial> attempt) {
-        return attempt.isDone() ? attempt.join().outcome() : null;
-    }
-
     private static boolean hasBeenOver(CompletableFuture<Dial> attempt, long nanos) {
-        Dial.Outcome outcome = attempt.isCompletedExceptionally() ? null : outcomeOf(attempt);
+        Dial.Outcome outcome =
+                attempt.state() == Future.State.SUCCESS ? attempt.resultNow().outcome() : null;
         return outcome != null && Deadline.now() - outcome.time() >= nanos;
     }
 }
