@@ -75,7 +75,8 @@ public sealed interface Endpoint extends Inbox, AutoCloseable permits LocalEndpo
 
     /**
      * Gives the handler up to {@code limit} messages that no posted receive wants, in each sender's order, along with
-     * the peers that have joined or been lost. Never waits. A group's messages do not come here.
+     * the peers that have joined or been lost. Never waits, though in a flood of millions of messages a second it may
+     * spin for some microseconds to let the sender get ahead. A group's messages do not come here.
      *
      * @return how many messages the handler consumed
      * @throws MessageTooLongException if a sender's next message is longer than {@link Settings#queueLimit()}. It stays

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.casement.Envelope;
 import io.casement.Inbox;
 import io.casement.Reservation;
+import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
 import io.casement.shm.ring.Frame;
 import io.casement.shm.wait.Deadline;
@@ -141,18 +142,30 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     }
 
     /**
-     * The common case, at the least cost: nothing is posted or queued, and the next frame is the one wanted, so the
-     * receive need never be posted. False, with nothing taken, in any other case.
+     * The common cases, at the least cost: the message wanted is queued or is the next frame, so the receive need never
+     * be posted. False, with nothing taken, in any other case.
      */
     private boolean receiveCalmly(long tag, int spins) {
         Route source = wantedSource();
-        if (UnexpectedQueue.find(context, source, tag) != null) {
-            return false;
+        Arrival queued = UnexpectedQueue.find(context, source, tag);
+        if (queued != null) {
+            return source != null && takeQueued(queued);
         }
         if (source == null) {
             return receiveCalmlyFromAny(tag, spins);
         }
         return !source.isBarred() && source.watch(spins) && takeIfWanted(source, tag);
+    }
+
+    private boolean takeQueued(Arrival queued) {
+        MappedBuffer copy = queued.copy;
+        if (copy == null || queued.length > receive.into.length()) {
+            return false;
+        }
+        receive.into.copyFrom(copy, 0, (int) queued.length);
+        receive.describe(queued);
+        engine.matcher.retire(queued);
+        return true;
     }
 
     private boolean receiveCalmlyFromAny(long tag, int spins) {
@@ -184,6 +197,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
             return false;
         }
 
+        from.connection.link.expectSend();
         from.take(frame, receive.into);
         receive.describe(from, found, length);
         return true;

@@ -241,7 +241,7 @@ public final class LocalGroup extends AbstractInbox implements Group {
                 engine.progress();
             }
             members.queue.submit(blocking.begin(kind, root, source, into, kernel), engine.poller.calmSpins());
-            if (!engine.await(blocking, Deadline.afterNanos(timeoutNanos))) {
+            if (blocking.pending && !engine.await(blocking, Deadline.afterNanos(timeoutNanos))) {
                 throw new WaitTimeoutException("Rank " + rank() + " gave up " + kind + " after "
                         + TimeUnit.NANOSECONDS.toMillis(timeoutNanos) + " ms, waiting for the ranks "
                         + members.queue.awaitedRanks() + ". This group's collectives have ended");

@@ -1,6 +1,7 @@
 package io.casement.engine;
 
 import io.casement.monitor.EndpointMetric;
+import io.casement.shm.wait.Deadline;
 import io.casement.shm.wait.Doorbell;
 import io.casement.shm.wait.Idler;
 import io.casement.transport.Link;
@@ -27,7 +28,7 @@ final class Poller implements Idler.Sleeper {
 
     /** The poller's notes on one connection. */
     static final class State {
-        private final HeadStart headStart = new HeadStart();
+        private final HeadStart headStart = new HeadStart(Deadline::now);
         private boolean polled;
         private boolean hushed;
         private boolean worked;
@@ -259,7 +260,8 @@ final class Poller implements Idler.Sleeper {
         for (int i = busyCount - 1; i >= 0; i--) {
             Connection connection = busy[i];
             State state = connection.polling;
-            long cleared = connection.route.account.cleared();
+            long cleared = connection.inflow.account(0).cleared()
+                    + connection.inflow.account(1).cleared();
             boolean worked = state.worked || cleared != state.clearedAtReview;
             state.clearedAtReview = cleared;
             if (worked || connection.needsFullRound() || connection.link.hasInput()) {

@@ -97,13 +97,16 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
      * Watches this peer's link for as long as the endpoint is calm, but for {@code spins} looks at most. True if it
      * is then worth a peek.
      */
+    @SuppressWarnings("ReferenceEquality")
     final boolean watch(int spins) {
         Poller poller = engine.poller;
         for (int left = spins; left > 0 && poller.isCalm(); left--) {
             if (connection.link.hasFrame()) {
                 return true;
             }
-            poller.afterEmptyLook(connection);
+            if (lane == connection.route.lane) {
+                poller.afterEmptyLook(connection);
+            }
             Thread.onSpinWait();
         }
         return false;
@@ -121,7 +124,7 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
 
     /** Copies the plain message that the link is at, which must fit, and passes it. */
     final void take(Frame frame, Span into) {
-        connection.link.expectSend();
+
         int length = frame.payload().capacity();
         into.copyFrom(frame.payload(), 0, length);
         connection.link.consume();

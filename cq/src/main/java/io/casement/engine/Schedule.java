@@ -116,8 +116,8 @@ final class Schedule {
     }
 
     /**
-     * Does what can be done now, or within {@code spins} looks at a link. Throws if a step fails, and must then be
-     * abandoned.
+     * Does what can be done now, or within {@code spins} looks for each message. Throws if a step fails, and must then
+     * be abandoned.
      */
     int advance(int spins) {
         long budget = engine.progressLimit() * BYTES_PER_FRAME;

@@ -5,9 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.api.Test;
 
 class HeadStartTest {
-    private final HeadStart headStart = new HeadStart();
+    private long now;
     private long received;
     private long sent;
+    private final HeadStart headStart = new HeadStart(() -> now);
 
     @Test
     void aShortBurstIsNeverDelayed() {
@@ -32,12 +33,11 @@ class HeadStartTest {
     }
 
     @Test
-    void aFeedWithPausesIsNeverDelayed() {
+    void aFloodEndsWithItsFirstSlowBatch() {
+        assertThat(spinsAfter(HeadStart.MIN_RUN)).isPositive();
         for (int burst = 0; burst < 2 * HeadStart.MIN_RUN; burst++) {
+            now += 101 * HeadStart.MAX_NANOS_PER_MESSAGE;
             assertThat(spinsAfter(100)).isZero();
-            for (int look = 0; look <= HeadStart.MAX_GAP; look++) {
-                spinsAfter(0);
-            }
         }
     }
 

@@ -159,7 +159,9 @@ final class ShmLink extends Link {
 
     @Override
     public void commitNotice(int type, long word) {
-        commit(type, word, 0);
+        writer.commit(type, word, 0);
+        // It can end a collective that is reading another link, or an earlier frame of this one.
+        ringPeer();
     }
 
     @Override

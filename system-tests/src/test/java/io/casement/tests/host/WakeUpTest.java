@@ -2,11 +2,13 @@ package io.casement.tests.host;
 
 import static io.casement.tests.support.Payloads.number;
 import static io.casement.tests.support.Payloads.receiveNumber;
+import static io.casement.tests.support.Sandbox.BRIEFLY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.casement.Peer;
 import io.casement.PeerLostException;
+import io.casement.WaitTimeoutException;
 import io.casement.shm.os.Cpus;
 import io.casement.tests.support.Child;
 import io.casement.tests.support.Counters;
@@ -60,5 +62,32 @@ class WakeUpTest extends OneHost {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    @Test
+    void aLateRankLearnsThatTheBarrierWasGivenUp() throws Exception {
+        List<Child> ranks = Ranks.start(box, 2, group -> {
+            for (int i = 0; i < 100; i++) {
+                group.barrier();
+            }
+            if (group.rank() == 0) {
+                Child.pauseAt("warm");
+                group.setTimeout(BRIEFLY);
+                assertThatThrownBy(group::barrier).isInstanceOf(WaitTimeoutException.class);
+                Child.pauseAt("gave up");
+            } else {
+                assertThat(group.tryProbe(0)).isNull();
+                Child.pauseAt("late");
+                assertThatThrownBy(group::barrier).hasMessageContaining("rank 0 (r0) gave one up");
+            }
+        });
+        ranks.get(0).expect("warm");
+        ranks.get(1).expect("late");
+        ranks.get(0).proceed();
+        ranks.get(0).expect("gave up");
+        ranks.get(1).proceed();
+        ranks.get(1).awaitSuccess();
+        ranks.get(0).proceed();
+        ranks.get(0).awaitSuccess();
     }
 }
