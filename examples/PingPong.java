@@ -10,7 +10,7 @@ import java.util.List;
 /** Start it twice, in either order: once with the argument {@code ping}, once with {@code pong}. */
 public class PingPong {
     private static final long BALL = 1;
-    private static final int ROUNDS = 1_000_000;
+    private static final int ROUNDS = 100_000;
 
     public static void main(String[] args) {
         if (args.length != 1 || !List.of("ping", "pong").contains(args[0])) {

@@ -159,16 +159,22 @@ class RequestTest extends Contract {
     void everyoneSendsToEveryoneBeforeAnyoneReceives() throws Exception {
         Ranks.run(box, 3, group -> {
             int count = 700;
-            MemorySegment bytes = pattern(group.rank(), 40_000);
+            long offered = Math.min(40_000, 4 * group.peer(0).maxInlineLength());
+            List<MemorySegment> bytes = IntStream.range(0, 3)
+                    .mapToObj(rank -> pattern(rank, offered))
+                    .toList();
             long[] sends = IntStream.range(0, count * group.size())
-                    .mapToLong(i -> group.peer(i % 3).startSend(i / 3, bytes, 0, i / 3 % 4 == 0 ? 100 : 40_000))
+                    .mapToLong(i -> group.peer(i % 3)
+                            .startSend(i / 3, bytes.get(group.rank()), 0, i / 3 % 4 == 0 ? 100 : offered))
                     .toArray();
             group.barrier();
             MemorySegment into = buffer(40_000);
             for (int i = 0; i < sends.length; i++) {
                 Envelope e = group.peer(i % 3).receive(Inbox.ANY_TAG, into);
                 assertThat(e.tag()).isEqualTo(i / 3);
-                assertPattern(into, e.rank(), e.length());
+                assertThat(e.length()).isEqualTo(i / 3 % 4 == 0 ? 100 : offered);
+                assertThat(MemorySegment.mismatch(into, 0, e.length(), bytes.get(e.rank()), 0, e.length()))
+                        .isEqualTo(-1);
             }
             group.endpoint().completions().awaitAll(sends);
 

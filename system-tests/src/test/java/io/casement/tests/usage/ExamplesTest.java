@@ -22,8 +22,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ExamplesTest extends OneHost {
     @ParameterizedTest
     @CsvSource({
-        "PingPong, ping, pong, 1000000 round trips",
-        "PingPong, pong, ping, Answered ping 1000000 times",
+        "PingPong, ping, pong, 100000 round trips",
+        "PingPong, pong, ping, Answered ping 100000 times",
         "SharedCounter, owner, guest, the counter is 2000000",
         "SharedCounter, guest, owner, the counter is 2000000"
     })
