@@ -14,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 final class Connection implements CompletionRing.Handler {
     final Engine engine;
     final Link link;
-
     final boolean isSelf;
     final Outbox outbox;
     final Inflow inflow;
@@ -38,7 +37,6 @@ final class Connection implements CompletionRing.Handler {
     Connection(Engine engine, Link link) {
         this.engine = engine;
         this.link = link;
-
         isSelf = link.peerIncarnation() == engine.residence().file().incarnation();
         telling = new Dispatcher.State(this);
         loans = new Loans(this);

@@ -9,6 +9,7 @@ import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.ring.Frame;
 import io.casement.shm.wait.Deadline;
 import io.casement.util.Chain;
+import io.casement.util.PollLimit;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
@@ -68,9 +69,7 @@ final class Dispatcher {
 
     int poll(MessageHandler target, int limit, long deadline) {
         engine.requireOutsideHandler();
-        if (limit < 1) {
-            throw new IllegalArgumentException("The limit of a poll must be at least 1, not " + limit);
-        }
+        PollLimit.requireValid(limit);
         budget = limit;
         try {
             // A peer becomes pending in a calm poll only by a deferral, which ends the wait as a message would.
@@ -103,8 +102,7 @@ final class Dispatcher {
         return false;
     }
 
-    // Apart from the looking, which mostly finds nothing: there the JIT would take all this for cold, and not inline
-    // it.
+    // Not part of pollCalmly, which mostly finds nothing: there the JIT would take this for cold, and not inline it.
     private boolean handleCalmly(MessageHandler target, Connection first) {
         Poller poller = engine.poller;
         for (Connection connection = first; connection != null; connection = poller.nextWithFrame()) {

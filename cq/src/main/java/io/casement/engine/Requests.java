@@ -6,6 +6,7 @@ import io.casement.Completion;
 import io.casement.CompletionQueue;
 import io.casement.shm.wait.Deadline;
 import io.casement.util.Chain;
+import io.casement.util.PollLimit;
 import io.casement.util.Pool;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -74,9 +75,7 @@ public final class Requests implements CompletionQueue {
 
     @Override
     public int poll(Consumer<Completion> handler, int entryLimit, Duration timeout) {
-        if (entryLimit < 1) {
-            throw new IllegalArgumentException("The limit of a poll must be at least 1, not " + entryLimit);
-        }
+        PollLimit.requireValid(entryLimit);
         long deadline = beginWait(timeout);
         int work;
         do {

@@ -124,7 +124,6 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
 
     /** Copies the plain message that the link is at, which must fit, and passes it. */
     final void take(Frame frame, Span into) {
-
         int length = frame.payload().capacity();
         into.copyFrom(frame.payload(), 0, length);
         connection.link.consume();

@@ -4,6 +4,7 @@ import io.casement.Gap;
 import io.casement.TopicHandler;
 import io.casement.TopicMessage;
 import io.casement.shm.memory.MappedBuffer;
+import io.casement.util.PollLimit;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -76,9 +77,7 @@ public final class Teller {
         if (inHandler) {
             throw new IllegalStateException("A topic's handler may not poll the reader that called it");
         }
-        if (limit < 1) {
-            throw new IllegalArgumentException("The limit of a poll must be at least 1, not " + limit);
-        }
+        PollLimit.requireValid(limit);
     }
 
     /** A running total of all that has been told but messages, deferrals included. */

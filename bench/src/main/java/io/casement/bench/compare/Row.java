@@ -1,6 +1,7 @@
 package io.casement.bench.compare;
 
 import io.casement.tools.bench.SweepCases;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -50,12 +51,13 @@ record Row(String id, List<Contender> rivals, double target, List<Contender> oth
     }
 
     private static Row mpi(String id, double target, Contender... others) {
+        List<Contender> rivals = new ArrayList<>(Contender.OPEN_MPI);
+        if (id.startsWith("window.")) {
+            rivals.add(Contender.UCX_WINDOWS);
+        }
         return new Row(
                 id,
-                Stream.concat(
-                                Contender.OPEN_MPI.stream(),
-                                Stream.of(Contender.UCX_WINDOWS).filter(_ -> id.startsWith("window.")))
-                        .toList(),
+                List.copyOf(rivals),
                 target,
                 Stream.concat(Stream.of(Contender.SEASONED), Stream.of(others)).toList());
     }

@@ -30,11 +30,10 @@ final class Tables {
     /** Where two CPUs are, as their floor shows: threads of one core, cores that share a cache, or neither. */
     private record Level(String name, double lowestFloor, double highestFloor) {
         boolean isCommonIn(double[] floors) {
-            return 50
-                            * Arrays.stream(floors)
-                                    .filter(floor -> floor >= lowestFloor && floor < highestFloor)
-                                    .count()
-                    >= floors.length;
+            long count = Arrays.stream(floors)
+                    .filter(floor -> floor >= lowestFloor && floor < highestFloor)
+                    .count();
+            return 50 * count >= floors.length;
         }
     }
 

@@ -10,6 +10,7 @@ import io.casement.fabric.ofi.OfiPipes;
 import io.casement.journal.store.Flags;
 import io.casement.shm.os.Cpus;
 import io.casement.tools.Converters;
+import io.casement.tools.Folders;
 import io.casement.tools.Jvm;
 import io.casement.tools.ProcessFamily;
 import io.casement.tools.Terminal;
@@ -88,7 +89,7 @@ public final class BenchCommand implements Callable<Integer> {
     public Integer call() throws IOException, InterruptedException {
         requireSensibleOptions();
         Settings settings = Settings.defaults();
-        long free = freeBytes(settings.directory().toAbsolutePath());
+        long free = Folders.nearestExisting(settings.directory()).toFile().getUsableSpace();
         Map<Boolean, List<Case>> fitting = chosen().stream()
                 .filter(each -> !each.id().equals(FabricCases.OFI) || hasOfi(settings))
                 .collect(Collectors.partitioningBy(each -> each.sharedBytes() <= free));
@@ -160,10 +161,6 @@ public final class BenchCommand implements Callable<Integer> {
             System.err.println("casement: leaving out " + FabricCases.OFI + ". " + e.getMessage());
             return false;
         }
-    }
-
-    private static long freeBytes(Path folder) {
-        return Files.exists(folder) ? folder.toFile().getUsableSpace() : freeBytes(requireNonNull(folder.getParent()));
     }
 
     private ProcessBuilder side(int side, String domain, List<Integer> cpus, List<Case> cases) {
