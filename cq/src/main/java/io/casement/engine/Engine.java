@@ -19,6 +19,7 @@ import io.casement.shm.memory.BlockPool;
 import io.casement.shm.wait.Deadline;
 import io.casement.shm.wait.Doorbell;
 import io.casement.shm.wait.Idler;
+import io.casement.shm.wait.ThreadGuard;
 import io.casement.topic.Topics;
 import io.casement.transport.Background;
 import io.casement.transport.Link;
@@ -40,6 +41,7 @@ public final class Engine {
     private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     final Settings settings;
+    final ThreadGuard guard;
     final BlockPool blocks = new BlockPool();
     final Context endpointContext = new Context(0, null);
     final EndpointCounts counts = new EndpointCounts();
@@ -83,6 +85,7 @@ public final class Engine {
         progressLimit = settings.progressLimit();
         Domain folder = new Domain(settings.directory(), domain, settings.groupAccess());
         residence = Residence.take(folder, name, termsOf(settings));
+        guard = new ThreadGuard("the endpoint " + name);
         HeapFile heapFile = createHeap(residence, settings);
         doorbell = residence.file().doorbell();
         incidents = new Incidents(residence, settings.threadFactory());
@@ -138,6 +141,11 @@ public final class Engine {
         totals.add(EndpointMetric.REQUESTS_OPEN, requests.outstanding());
         totals.add(EndpointMetric.REQUESTS_RECLAIMED, requests.collected());
         totals.add(EndpointMetric.HEAP_BYTES, heap.usedBytes());
+    }
+
+    /** Every call that is for the endpoint's thread enters this first, on whichever of its objects it is made. */
+    public ThreadGuard guard() {
+        return guard;
     }
 
     public EndpointCounts counts() {

@@ -8,6 +8,7 @@ public final class Platform {
 
     static final int O_NOFOLLOW = ARM ? 0x8000 : 0x20000;
     static final long SYS_FUTEX = ARM ? 98 : 202;
+    static final long SYS_MEMBARRIER = ARM ? 283 : 324;
 
     private Platform() {}
 

@@ -1,0 +1,135 @@
+package io.casement.shm.wait;
+
+import io.casement.shm.os.Membarrier;
+import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Refuses a call that overlaps another thread's, before it has changed anything. Calls may nest, and may pass from
+ * thread to thread.
+ *
+ * <p>This is a biased lock that never waits. The thread that has the bias marks its calls with unfenced stores. Any
+ * other takes the monitor, revokes the bias, and pays for both sides' fences with {@link Membarrier}. Each revocation
+ * doubles the run of calls that earns the bias again, so an object that changes hands often stays with the monitor.
+ */
+@SuppressWarnings("ReferenceEquality")
+public final class ThreadGuard {
+    private static final Call NO_BIAS = new Call(null);
+    private static final int MIN_RUN_AFTER_REVOKING = 64;
+    private static final int MAX_RUN = 1 << 24;
+
+    private final String subject;
+
+    /** What a nested call closes, so that the outer one stays in progress. */
+    private final Call nested = new Call(null);
+
+    /** Serves every call that has no bias. */
+    private final Call unbiased = new Call(null);
+
+    private volatile Call bias = NO_BIAS;
+
+    // The rest is guarded by the monitor.
+    private Call last = unbiased;
+    private @Nullable Thread previousThread;
+    private int run;
+    private int runForBias;
+
+    /** A call in progress, which closing ends. */
+    public static final class Call implements AutoCloseable {
+        private @Nullable Thread thread;
+        private boolean inProgress;
+
+        private Call(@Nullable Thread thread) {
+            this.thread = thread;
+        }
+
+        @Override
+        public void close() {
+            // Release: pairs with the acquire fence in takeOver, so the next thread sees all that this call did.
+            VarHandle.releaseFence();
+            inProgress = false;
+        }
+    }
+
+    /** {@code subject} names what is guarded, such as "the endpoint pricer". */
+    public ThreadGuard(String subject) {
+        this.subject = subject;
+    }
+
+    /**
+     * Begins a call, which the same thread must close.
+     *
+     * @throws IllegalStateException if another thread's call is in progress
+     */
+    public Call enter() {
+        Call call = bias;
+        if (call.thread == Thread.currentThread()) {
+            if (call.inProgress) {
+                return nested;
+            }
+            call.inProgress = true;
+            // Keeps the JIT from moving the next load above that store. For the CPU, the membarrier does the same.
+            VarHandle.releaseFence();
+            if (bias == call) {
+                return call;
+            }
+            call.inProgress = false;
+        }
+        return enterWithoutBias();
+    }
+
+    /** For an error that a second thread would explain: a sentence that names the last two, or else nothing. */
+    public synchronized String describeHandOver() {
+        return previousThread == null
+                ? ""
+                : ". The thread " + nameOf(Thread.currentThread()) + " took over " + subject + " from "
+                        + nameOf(previousThread);
+    }
+
+    private synchronized Call enterWithoutBias() {
+        Thread caller = Thread.currentThread();
+        if (last.thread != caller) {
+            takeOver(caller);
+        } else if (last.inProgress) {
+            return nested;
+        }
+        if (++run > runForBias && Membarrier.isSupported()) {
+            // A new object, because a thread that lost the bias may still store to the old one.
+            last = new Call(caller);
+            bias = last;
+        } else {
+            last = unbiased;
+            last.thread = caller;
+        }
+        last.inProgress = true;
+        return last;
+    }
+
+    private void takeOver(Thread caller) {
+        if (bias != NO_BIAS) {
+            Call revoked = bias;
+            bias = NO_BIAS;
+            try {
+                // Afterwards, either the biased thread's mark is visible here, or that thread will see the revocation.
+                Membarrier.fenceAllThreads();
+            } catch (RuntimeException | Error notFenced) {
+                bias = revoked;
+                throw notFenced;
+            }
+            runForBias = Math.clamp(2L * runForBias, MIN_RUN_AFTER_REVOKING, MAX_RUN);
+        }
+        run = 0;
+        boolean overlaps = last.inProgress;
+        VarHandle.acquireFence();
+        if (overlaps) {
+            throw new IllegalStateException("The thread " + nameOf(caller) + " called " + subject + " while the thread "
+                    + nameOf(last.thread) + " was in a call to it. It is for one thread at a time, and so is"
+                    + " everything that comes from it");
+        }
+        previousThread = last.thread;
+    }
+
+    private static String nameOf(@Nullable Thread thread) {
+        return thread == null ? "none" : '"' + thread.getName() + "\" (#" + thread.threadId() + ")";
+    }
+}
