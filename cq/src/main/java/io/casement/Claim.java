@@ -1,7 +1,7 @@
 package io.casement;
 
-import io.casement.engine.OpenClaim;
-import io.casement.topic.TopicClaim;
+import io.casement.engine.BacklogClaim;
+import io.casement.inline.MessageWriter;
 import java.lang.foreign.MemorySegment;
 import org.agrona.MutableDirectBuffer;
 
@@ -9,12 +9,12 @@ import org.agrona.MutableDirectBuffer;
  * Room for one message, written in place. Its old contents are undefined. It and its views are valid until it is
  * committed or closed, and until then any other send to the same peer or topic throws. For its endpoint's thread.
  */
-public sealed interface Claim extends AutoCloseable permits OpenClaim, TopicClaim {
+public sealed interface Claim extends AutoCloseable permits MessageWriter, BacklogClaim {
     /** The bytes, from index 0. Allocates nothing, and suits SBE encoders. */
     MutableDirectBuffer buffer();
 
     /**
-     * The bytes, aligned to 16, or in a topic to 8. May allocate one slice. A segment kept past the claim does not
+     * The bytes, aligned to 16. May allocate one slice. A segment kept past the claim does not
      * throw, and writes to the ring.
      */
     MemorySegment segment();

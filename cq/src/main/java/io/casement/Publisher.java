@@ -20,7 +20,7 @@ public sealed interface Publisher extends AutoCloseable permits LocalPublisher {
      * Becomes a topic's publisher. If subscribers of an earlier one still have the log open, this goes on in that log,
      * whatever its size, and they hear of the change in order.
      *
-     * @param logSize a power of two from 4 KiB to 16 GiB. A message takes 24 bytes more than its length, rounded up to
+     * @param logSize a power of two from 4 KiB to 16 GiB. A message takes 16 bytes more than its length, rounded up to
      *     64
      * @throws IllegalStateException if the topic has a live publisher
      * @throws java.io.UncheckedIOException if the shared file system has no room
@@ -70,7 +70,7 @@ public sealed interface Publisher extends AutoCloseable permits LocalPublisher {
     /** Tries to publish part of a buffer. */
     SendStatus trySend(long tag, DirectBuffer payload, int offset, int length);
 
-    /** Waits for room for a message, to be written in place. Its bytes are aligned to 8. */
+    /** Waits for room for a message, to be written in place. Its bytes are aligned to 16. */
     Claim claim(long tag, long length);
 
     /** Claims, or gives null if there is no room in time. */

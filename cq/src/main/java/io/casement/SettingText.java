@@ -51,7 +51,8 @@ final class SettingText {
     private static final List<Setting<?>> SETTINGS = List.of(
             new Setting<>("dir", PATH, Settings::directory, Settings::withDirectory),
             new Setting<>("wait", choice(WaitMode.class), Settings::waitMode, Settings::withWaitMode),
-            new Setting<>("ring.size", SIZE, Settings::ringSize, Settings::withRingSize),
+            new Setting<>(
+                    "ring.size", SIZE, each -> each.elasticRings() ? null : each.ringSize(), Settings::withRingSize),
             new Setting<>("queue.limit", SIZE, Settings::queueLimit, Settings::withQueueLimit),
             new Setting<>("heap.size", SIZE, Settings::heapSize, Settings::withHeapSize),
             new Setting<>("request.limit", COUNT, Settings::requestLimit, Settings::withRequestLimit),

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.casement.shm.domain.Domain;
 import io.casement.shm.domain.Names;
 import io.casement.shm.memory.BlockPool;
-import io.casement.shm.ring.HeaderRingLayout;
+import io.casement.shm.ring.RingSize;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -29,7 +29,8 @@ public final class Settings {
     private static final class Values implements Cloneable {
         private Path directory = Domain.defaultRoot();
         private WaitMode waitMode = WaitMode.ADAPTIVE;
-        private long ringSize = 256 * KIB;
+        private long ringSize = RingSize.NOMINAL;
+        private boolean elasticRings = true;
         private long queueLimit = 32 * MIB;
         private long heapSize = 1024 * MIB;
         private int requestLimit = 1 << 17;
@@ -62,7 +63,7 @@ public final class Settings {
 
     private Settings(Values values) {
         this.values = values;
-        requireRange("casement.ring.size", values.ringSize, HeaderRingLayout.MIN_CAPACITY, 1024 * MIB);
+        requireRange("casement.ring.size", values.ringSize, RingSize.MIN_CAPACITY, RingSize.MAX_CAPACITY);
         if (!BitUtil.isPowerOfTwo(values.ringSize)) {
             throw new IllegalArgumentException("casement.ring.size must be a power of two, not " + values.ringSize
                     + ". The next is " + BitUtil.findNextPositivePowerOfTwo(values.ringSize));
@@ -118,16 +119,36 @@ public final class Settings {
     }
 
     /**
-     * {@code casement.ring.size}: the bytes in each ring that this endpoint writes, a power of two. An eighth of it is
-     * the longest inline message. By default 256 KiB.
+     * {@code casement.ring.size}: the bytes that each ring of this endpoint takes without waiting for its reader. An
+     * eighth of it is the longest inline message.
+     *
+     * @return a power of two, which for {@linkplain #elasticRings() elastic rings} is 256 KiB
      */
     public long ringSize() {
         return values.ringSize;
     }
 
-    /** A power of two from 1 KiB to 1 GiB. */
+    /**
+     * Whether the rings that this endpoint writes in shared memory are small when quiet and large under a stream.
+     *
+     * @return true unless {@code casement.ring.size} has been set
+     */
+    public boolean elasticRings() {
+        return values.elasticRings;
+    }
+
+    /**
+     * Fixes the size of the rings, which then have all their memory from the start.
+     *
+     * @param bytes a power of two from 1 KiB to 1 GiB
+     * @return a copy of these settings
+     * @throws IllegalArgumentException for any other size
+     */
     public Settings withRingSize(long bytes) {
-        return with(v -> v.ringSize = bytes);
+        return with(v -> {
+            v.ringSize = bytes;
+            v.elasticRings = false;
+        });
     }
 
     /**

@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.casement.Envelope;
 import io.casement.Inbox;
 import io.casement.Reservation;
-import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
-import io.casement.shm.ring.Frame;
 import io.casement.shm.wait.Deadline;
+import io.casement.shm.wait.ThreadGuard;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import org.agrona.MutableDirectBuffer;
@@ -18,14 +17,16 @@ import org.jspecify.annotations.Nullable;
 public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoint, LocalGroup, Route {
 
     final Engine engine;
+    final ThreadGuard guard;
     final Context context;
     /** Serves every blocking call, and is the envelope that they return. */
     private final Receive receive;
 
     AbstractInbox(Engine engine, Context context) {
         this.engine = engine;
+        guard = engine.guard;
         this.context = context;
-        receive = new Receive(engine, true);
+        receive = new Receive(engine);
     }
 
     /** Null for any source. */
@@ -33,65 +34,87 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
 
     @Override
     public final Envelope receive(long tag, MemorySegment into, long offset, long length) {
-        requireCallable(tag);
-        receive.into.of(into, offset, length);
-        return requireNonNull(receive(tag, Deadline.NEVER));
+        try (var _ = guard.enter()) {
+            requireCallable(tag);
+            receive.into.of(into, offset, length);
+            return requireNonNull(receive(tag, Deadline.NEVER));
+        }
     }
 
     @Override
     public final Envelope receive(long tag, MutableDirectBuffer into, int offset, int length) {
-        requireCallable(tag);
-        receive.into.of(into, offset, length);
-        return requireNonNull(receive(tag, Deadline.NEVER));
+        try (var _ = guard.enter()) {
+            requireCallable(tag);
+            receive.into.of(into, offset, length);
+            return requireNonNull(receive(tag, Deadline.NEVER));
+        }
     }
 
     @Override
     public final @Nullable Envelope receive(long tag, MemorySegment into, Duration timeout) {
-        requireCallable(tag);
-        receive.into.of(into);
-        return receive(tag, Deadline.after(timeout));
+        try (var _ = guard.enter()) {
+            requireCallable(tag);
+            receive.into.of(into);
+            return receive(tag, Deadline.after(timeout));
+        }
     }
 
     @Override
     public final Envelope probe(long tag) {
-        return requireNonNull(describe(awaitArrival(tag, Deadline.NEVER)));
+        try (var _ = guard.enter()) {
+            return requireNonNull(describe(awaitArrival(tag, Deadline.NEVER)));
+        }
     }
 
     @Override
     public final @Nullable Envelope probe(long tag, Duration timeout) {
-        return describe(awaitArrival(tag, Deadline.after(timeout)));
+        try (var _ = guard.enter()) {
+            return describe(awaitArrival(tag, Deadline.after(timeout)));
+        }
     }
 
     @Override
     public final @Nullable Envelope tryProbe(long tag) {
-        return describe(findArrival(tag));
+        try (var _ = guard.enter()) {
+            return describe(findArrival(tag));
+        }
     }
 
     @Override
     public final Reservation reserve(long tag) {
-        return requireNonNull(reserve(awaitArrival(tag, Deadline.NEVER)));
+        try (var _ = guard.enter()) {
+            return requireNonNull(reserve(awaitArrival(tag, Deadline.NEVER)));
+        }
     }
 
     @Override
     public final @Nullable Reservation reserve(long tag, Duration timeout) {
-        return reserve(awaitArrival(tag, Deadline.after(timeout)));
+        try (var _ = guard.enter()) {
+            return reserve(awaitArrival(tag, Deadline.after(timeout)));
+        }
     }
 
     @Override
     public final @Nullable Reservation tryReserve(long tag) {
-        return reserve(findArrival(tag));
+        try (var _ = guard.enter()) {
+            return reserve(findArrival(tag));
+        }
     }
 
     @Override
     public final long startReceive(long tag, MemorySegment into, long offset, long length) {
-        requireCallable(tag);
-        return startReceive(tag, receive.into.of(into, offset, length));
+        try (var _ = guard.enter()) {
+            requireCallable(tag);
+            return startReceive(tag, receive.into.of(into, offset, length));
+        }
     }
 
     @Override
     public final long startReceive(long tag, MutableDirectBuffer into, int offset, int length) {
-        requireCallable(tag);
-        return startReceive(tag, receive.into.of(into, offset, length));
+        try (var _ = guard.enter()) {
+            requireCallable(tag);
+            return startReceive(tag, receive.into.of(into, offset, length));
+        }
     }
 
     final void requireCallable(long tag) {
@@ -133,85 +156,68 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
         return requireNonNull(awaitPosted(Deadline.NEVER));
     }
 
+    /** A blocking receive comes after every posted one, so it need not be posted itself to take from a ring. */
     private @Nullable Envelope receive(long tag, long deadline) {
-        if (receiveCalmly(tag, deadline == Deadline.PASSED ? 1 : engine.poller.calmSpins())) {
-            engine.requireOpen();
-            return receive;
+        Route from = awaitInRing(tag, deadline);
+        if (from == null) {
+            post(receive, tag);
+            return awaitPosted(deadline);
         }
-        return receiveFully(tag, deadline);
+        from.takeNext(receive);
+        // After the copy, because a close from another thread turns the ring into zeros.
+        engine.requireOpen();
+        return receive;
     }
 
     /**
-     * The common cases, at the least cost: the message wanted is queued or is the next frame, so the receive need never
-     * be posted. False, with nothing taken, in any other case.
+     * Dispatches frames until the next is the message wanted, and gives its sender. Gives null if the matcher must
+     * settle the receive: its message has been queued, its source is lost, or its time is up.
      */
-    private boolean receiveCalmly(long tag, int spins) {
+    private @Nullable Route awaitInRing(long tag, long deadline) {
         Route source = wantedSource();
-        Arrival queued = UnexpectedQueue.find(context, source, tag);
-        if (queued != null) {
-            return source != null && takeQueued(queued);
-        }
-        if (source == null) {
-            return receiveCalmlyFromAny(tag, spins);
-        }
-        return !source.isBarred() && source.watch(spins) && takeIfWanted(source, tag);
-    }
-
-    private boolean takeQueued(Arrival queued) {
-        MappedBuffer copy = queued.copy;
-        if (copy == null || queued.length > receive.into.length()) {
-            return false;
-        }
-        receive.into.copyFrom(copy, 0, (int) queued.length);
-        receive.describe(queued);
-        engine.matcher.retire(queued);
-        return true;
-    }
-
-    private boolean receiveCalmlyFromAny(long tag, int spins) {
         Poller poller = engine.poller;
-        for (int left = spins; left > 0 && poller.isCalm(); left--) {
-            Connection connection = poller.nextWithFrame();
+        int work = poller.hasOtherWork() ? progressBeside(source) : 0;
+        boolean spins = deadline != Deadline.PASSED;
+        for (boolean waiting = false; mayBeInRing(source, tag); ) {
+            Connection connection = poller.awaitFrame(source == null ? null : source.connection, spins && !waiting);
             if (connection != null) {
-                Route from = context.id == 0 ? connection.route : connection.routeFor(context.id);
-                boolean taken = from != null && takeIfWanted(from, tag);
-                if (!taken) {
-                    poller.keepTurn();
+                Route from = source == null ? connection.routeFor(context.id) : source;
+                if (from != null && from.isNext(tag, receive.into.length())) {
+                    return from;
                 }
-                return taken;
+                connection.inflow.dispatch();
+                if (++work < engine.progressLimit()) {
+                    continue;
+                }
             }
-            poller.afterEmptyLook();
-            Thread.onSpinWait();
+            if (!waiting) {
+                waiting = true;
+                context.expect(source);
+                engine.beginWait();
+            }
+            if (context.obstacleTo(source) != null || !engine.idle(work, deadline)) {
+                return null;
+            }
+            work = progressBeside(source);
         }
-        return false;
+        return null;
     }
 
-    private boolean takeIfWanted(Route from, long tag) {
-        Frame frame = from.peekPlainMessage();
-        if (frame == null) {
-            return false;
-        }
-        int length = frame.payload().capacity();
-        long found = frame.word();
-        if ((found != tag && tag != ANY_TAG) || length > receive.into.length()) {
-            return false;
-        }
-
-        from.connection.link.expectSend();
-        from.take(frame, receive.into);
-        receive.describe(from, found, length);
-        return true;
+    private boolean mayBeInRing(@Nullable Route source, long tag) {
+        return UnexpectedQueue.find(context, source, tag) == null && (source == null || !source.isBarred());
     }
 
-    private @Nullable Envelope receiveFully(long tag, long deadline) {
-        giveOtherSendersATurn(tag);
-        engine.matcher.post(receive.begin(context, wantedSource(), tag));
-        return awaitPosted(deadline);
+    /** Makes progress on all but the rings that a receive from this source reads itself. */
+    private int progressBeside(@Nullable Route source) {
+        if (source != null) {
+            return engine.progressExcept(source.connection);
+        }
+        engine.requireOpen();
+        return engine.answerDoorbell() + engine.runTasks();
     }
 
     private @Nullable Envelope awaitPosted(long deadline) {
         boolean ended = engine.matcher.await(receive, deadline);
-        // After the copy, because a close from another thread turns the ring into zeros.
         engine.requireOpen();
         if (!ended) {
             return null;
@@ -222,20 +228,20 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
 
     private long startReceive(long tag, Span into) {
         into.requireAccess(true);
-        giveOtherSendersATurn(tag);
         Receive started = engine.requests.start(engine.requests.receives);
         started.into.of(into);
         into.clear();
-        engine.matcher.post(started.begin(context, wantedSource(), tag));
+        post(started, tag);
         return started.request;
     }
 
-    // Without this, one sender's queue would be emptied before anyone else's ring was even looked at.
-    private void giveOtherSendersATurn(long tag) {
+    private void post(Receive posted, long tag) {
         Arrival next = wantedSource() == null ? context.turns.first(tag) : null;
         if (next != null) {
-            engine.poller.progressExcept(next.route().connection);
+            // Without this, one sender's queue would be emptied before anyone else's ring was even looked at.
+            engine.progressExcept(next.route().connection);
         }
+        engine.matcher.post(posted.begin(context, wantedSource(), tag));
     }
 
     private @Nullable Arrival findArrival(long tag) {
@@ -269,7 +275,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
             // An offer's sender is looked at too, since its death would void the offer.
             return engine.progress();
         }
-        engine.poller.progressExcept(queued.route().connection);
+        engine.progressExcept(queued.route().connection);
         return 1;
     }
 

@@ -1,18 +1,23 @@
 package io.casement.engine;
 
+import io.casement.inline.Tally;
 import io.casement.monitor.DataPath;
 import io.casement.monitor.LinkCounts;
 
-/** What one sender has queued here in one lane, and the credit that it is owed. */
+/**
+ * What one sender has queued here in one lane, and the credit that it is owed. That is worked out from the counts, so a
+ * message that is taken in place costs nothing more than its counting.
+ */
 final class Account {
+    /** The inline messages that have left the ring. */
+    final Tally inline = new Tally();
+
     private final Connection connection;
     private final int lane;
     private final long limit;
+    private long offersAndGifts;
     private long held;
-    private long cleared;
     private long nextCreditAt;
-    private long inlineMessages;
-    private long inlineBytes;
 
     Account(Connection connection, int lane) {
         this.connection = connection;
@@ -21,19 +26,11 @@ final class Account {
         nextCreditAt = limit / 8;
     }
 
-    long cleared() {
-        return cleared;
-    }
-
-    long messages() {
-        return inlineMessages;
-    }
-
     long held() {
         return held;
     }
 
-    /** Counts a message that is about to be queued. False, and the link has failed, if its sender has overspent. */
+    /** For a message that is about to be queued. False, and the link has failed, if its sender has overspent. */
     boolean hold(int charge) {
         if (held + charge > limit) {
             connection.link.fail("its sender has gone past the queue limit of " + limit + " bytes");
@@ -43,34 +40,31 @@ final class Account {
         return true;
     }
 
+    /** As {@link #hold}, for an offer or a gift, which this also counts. */
+    boolean holdHeader() {
+        offersAndGifts++;
+        return hold(Frames.HEADER_CHARGE);
+    }
+
     /** Clears a message that was held. */
     void release(int charge) {
         held -= charge;
-        clear(charge);
+        settle();
     }
 
-    /** Counts and clears an inline message that was taken straight from the ring. */
-    void pass(int length) {
-        countInline(length);
-        clear(Frames.HEADER_CHARGE + length);
-    }
-
-    void countInline(int length) {
-        inlineMessages++;
-        inlineBytes += length;
-    }
-
-    void addCounts(LinkCounts into) {
-        into.addReceived(DataPath.INLINE, inlineMessages, inlineBytes);
-    }
-
-    private void clear(int charge) {
-        cleared += charge;
+    /** Sends credit if enough is owed, and has the reader ask again before that can next be so. */
+    void settle() {
+        long cleared = Frames.chargeFor(inline, offersAndGifts) - held;
         if (cleared >= nextCreditAt) {
             nextCreditAt = cleared + limit / 8;
             if (!connection.isLost()) {
                 connection.link.sendControl(Frames.CREDIT + lane, cleared);
             }
         }
+        connection.reader.checkpointWithin((nextCreditAt - cleared) / Frames.MAX_CHARGE_PER_BYTE);
+    }
+
+    void addCounts(LinkCounts into) {
+        into.addReceived(DataPath.INLINE, inline.messages(), inline.bytes());
     }
 }

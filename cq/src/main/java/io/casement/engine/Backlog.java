@@ -29,7 +29,7 @@ final class Backlog {
     }
 
     boolean isCongested() {
-        return bytes >= limit / 2;
+        return bytes >= limit >> 1;
     }
 
     boolean holdsBack() {
@@ -78,7 +78,7 @@ final class Backlog {
         send.backlogged = true;
         count(send, 1);
         noteThread();
-        engine.poller.disturb();
+
         connection.outbox.submit(send);
     }
 
@@ -119,6 +119,7 @@ final class Backlog {
         bytes += send.cargo == null ? change : (long) sign * Frames.HEADER_CHARGE;
         if (isCongested() != wasCongested) {
             connection.link.setCongested(!wasCongested);
+            connection.telling.askEachTime();
         }
         engine.roster.countBacklog(change);
     }

@@ -10,9 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Runs one group's collectives in the order in which they were started. Once one has failed, members may disagree about
  * what has been sent, so the others are told and every later one fails too.
  */
-final class CollectiveQueue {
-    /** Its place among the groups that have a collective to run. */
-    final Chain.Node<CollectiveQueue> node = new Chain.Node<>(this);
+final class CollectiveQueue extends Task {
 
     private final Engine engine;
     private final Membership group;
@@ -31,18 +29,28 @@ final class CollectiveQueue {
     }
 
     /**
-     * Any failure ends the collective, and is not thrown. A caller that will wait anyway gives some {@code spins}
-     * in which to watch for each message.
+     * Any failure ends the collective, and is not thrown. For a caller that {@code waits} anyway, each receive watches
+     * its ring for a moment before it is posted.
      */
-    void submit(Collective collective, int spins) {
+    void submit(Collective collective, boolean waits) {
         waiting.add(collective.node);
-        advance(spins);
-        if (!waiting.isEmpty()) {
-            engine.groups.markRunning(this);
+        advance(waits);
+        if (hasWork()) {
+            engine.tasks.schedule(this);
         }
     }
 
-    int advance(int spins) {
+    @Override
+    int doWork(int budget) {
+        return advance(false);
+    }
+
+    @Override
+    boolean hasWork() {
+        return !waiting.isEmpty();
+    }
+
+    private int advance(boolean spins) {
         int work = 0;
         for (Collective current; (current = waiting.first()) != null; ) {
             Route casualty = group.obstacleTo(group.collectiveRoute(group.rank()));
@@ -59,7 +67,6 @@ final class CollectiveQueue {
                 return work;
             }
         }
-        node.unlink();
         return work;
     }
 
@@ -86,7 +93,7 @@ final class CollectiveQueue {
         return schedule.awaitedRanks();
     }
 
-    private int run(Collective current, int spins) {
+    private int run(Collective current, boolean spins) {
         try {
             if (!planned) {
                 planned = true;
@@ -126,7 +133,6 @@ final class CollectiveQueue {
         schedule.abandon();
         group.discardCollectives();
         planned = false;
-        node.unlink();
         for (Collective collective : waiting.toList()) {
             if (lostMember != null) {
                 collective.failForLossOf(lostMember);

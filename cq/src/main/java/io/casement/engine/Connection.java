@@ -5,20 +5,22 @@ import static java.util.Objects.requireNonNull;
 import io.casement.monitor.LinkCounts;
 import io.casement.monitor.LinkMetric;
 import io.casement.shm.ring.CompletionRing;
+import io.casement.shm.ring.HeaderRingReader;
 import io.casement.transport.Link;
 import java.util.List;
 import org.agrona.collections.Int2ObjectHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The engine's state for one link, from its adoption to its release. */
-final class Connection implements CompletionRing.Handler {
+/** The engine's state for one link, from its adoption to its release. As a task it does all but read frames. */
+final class Connection extends Task implements CompletionRing.Handler {
     final Engine engine;
     final Link link;
+    final HeaderRingReader reader;
     final boolean isSelf;
     final Outbox outbox;
     final Inflow inflow;
     final Loans loans;
-    final OpenClaim claim;
+    final BacklogClaim backlogClaim;
 
     /** All but what the lanes and the accounts count, which is too frequent for an array. */
     final LinkCounts counts = new LinkCounts();
@@ -37,13 +39,15 @@ final class Connection implements CompletionRing.Handler {
     Connection(Engine engine, Link link) {
         this.engine = engine;
         this.link = link;
+        reader = link.reader();
         isSelf = link.peerIncarnation() == engine.residence().file().incarnation();
-        telling = new Dispatcher.State(this);
+
         loans = new Loans(this);
         outbox = new Outbox(this);
         inflow = new Inflow(this);
-        claim = new OpenClaim(this);
+        backlogClaim = new BacklogClaim(engine, outbox.backlog);
         route = Route.of(this, engine.endpointContext);
+        telling = new Dispatcher.State(this);
     }
 
     /** Null if there is no such context here, or this peer is not in it. */
@@ -82,36 +86,30 @@ final class Connection implements CompletionRing.Handler {
         }
         into.add(LinkMetric.CARRIED_BYTES, link.bytesCarried());
         into.add(LinkMetric.SEND_BACKLOG_BYTES, outbox.unreadBytes());
+        into.add(LinkMetric.RING_BYTES, link.ringBytes());
         into.add(LinkMetric.RECEIVE_BACKLOG_BYTES, inflow.account(0).held());
         return isFinal;
     }
 
-    /** Whether there is something to do that no doorbell would announce. */
-    boolean hasWork() {
-        return outbox.hasWork() || inflow.transfers.hasWork() || loans.hasUnsentReturns();
+    boolean hasClaim() {
+        return outbox.writer.hasClaim() || backlogClaim.isOpen();
     }
 
-    /** Whether there is more to do than to read frames. */
-    boolean needsFullRound() {
-        return !released && (needsAttention() || hasWork() || outbox.backlog.isCongested());
+    @Override
+    boolean hasWork() {
+        return !released && (outbox.hasWork() || inflow.transfers.hasWork() || needsAttention());
     }
 
     /** Whether something other than a frame has happened that the doorbell should have been rung for. */
     boolean needsAttention() {
-        return link.hasControl() || (lost ? isSettled() : link.isEnded());
+        return link.hasControl() || (lost ? loans.settle() : link.isEnded());
     }
 
-    /** Reads and writes up to {@code budget} frames. Gives the amount of work done. */
-    int advance(int budget) {
+    @Override
+    int doWork(int budget) {
         // Read first, so that finding no input afterwards means that there will never be any.
         boolean ended = link.isEnded();
-        int work = link.readControl(this);
-        if (hasWork()) {
-            work += doPendingWork(budget);
-        }
-        if (!lost) {
-            work += inflow.read(Math.max(budget - work, 1));
-        }
+        int work = link.readControl(this) + outbox.flush(budget) + inflow.transfers.doWork(budget);
         return ended ? work + windDown() : work;
     }
 
@@ -132,17 +130,13 @@ final class Connection implements CompletionRing.Handler {
         }
     }
 
-    private int doPendingWork(int budget) {
-        return outbox.flush(budget) + inflow.transfers.doWork(budget) + loans.sendReturns();
-    }
-
     private int windDown() {
         int work = 0;
-        if (!lost && !link.hasInput()) {
+        if (!lost && !inflow.hasFrame() && !link.hasControl()) {
             lose();
             work++;
         }
-        if (lost && isSettled()) {
+        if (lost && !released && !hasClaim() && loans.settle()) {
             released = true;
             engine.poller.remove(this);
             link.release();
@@ -151,13 +145,10 @@ final class Connection implements CompletionRing.Handler {
         return work;
     }
 
-    private boolean isSettled() {
-        return !claim.isOpen() && loans.settle();
-    }
-
     private void lose() {
         lost = true;
-        link.stopReadingFrames();
+        // A frame that the peer commits just after it was evicted must not follow its loss.
+        reader.stop();
         engine.roster.onLost(link);
         outbox.failAll();
         inflow.transfers.dropAll();

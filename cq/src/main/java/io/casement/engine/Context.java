@@ -36,7 +36,7 @@ final class Context {
         if (source != null) {
             source.connection.link.use();
         } else if (group != null) {
-            group.useEveryLink();
+            group.expectAnyMember();
         }
     }
 

@@ -6,6 +6,7 @@ import io.casement.Envelope;
 import io.casement.Group;
 import io.casement.MessageTooLongException;
 import io.casement.Peer;
+import io.casement.shm.memory.MappedBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of an envelope, which every view of a message shares. */
@@ -78,6 +79,13 @@ public abstract sealed class Description implements Envelope
     final void setData(long word) {
         data = word;
         hasData = true;
+    }
+
+    /** Takes the immediate data off the end of an inline message. */
+    final void takeData(MappedBuffer payload) {
+        length -= Long.BYTES;
+        setData(payload.getLong((int) length));
+        payload.resize((int) length);
     }
 
     /** The error for this message and too little room, which {@code remedy} follows. */

@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.casement.Inbox;
 import io.casement.MessageHandler;
 import io.casement.MessageTooLongException;
-import io.casement.shm.memory.MappedBuffer;
-import io.casement.shm.ring.Frame;
+import io.casement.inline.Tally;
+import io.casement.shm.memory.Span;
+import io.casement.shm.ring.HeaderRingReader;
+import io.casement.shm.ring.RingReader;
+import io.casement.shm.ring.RingWriter;
 import io.casement.shm.wait.Deadline;
 import io.casement.util.Chain;
 import io.casement.util.PollLimit;
@@ -14,16 +17,25 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs {@code poll}. A peer with nothing older to tell has its frames handled in place, as {@link Inflow} reads them.
+ * Runs {@code poll}. A peer with nothing older to tell has its messages handled in place, a batch at a time.
  * One with a join, queued messages or a loss to tell is <i>pending</i>, and those are served first, in turns.
  */
 final class Dispatcher {
     /** For an endpoint that never polls: how many peers that came and went unseen are remembered. */
     private static final int MAX_UNSEEN_LIVES = 1024;
 
+    private static final int NO_TYPE = -1;
+
     /** The dispatcher's notes on one connection. */
     static final class State {
         private final Chain.Node<Connection> node;
+        private final PolledMessage inPlace;
+        private final Tally received;
+        private final RingWriter replies;
+
+        /** The type of frame that may go to the handler with no further question. Whatever raises one spoils it. */
+        private int plainType = NO_TYPE;
+
         private @Nullable Connection predecessor;
         private boolean joinTold;
         private boolean lossTold;
@@ -32,6 +44,16 @@ final class Dispatcher {
 
         State(Connection connection) {
             node = new Chain.Node<>(connection);
+            inPlace = new PolledMessage(connection.engine);
+            inPlace.describe(connection.route, 0, 0);
+            inPlace.pointAt(connection.reader.payload(), null);
+            received = connection.route.account.inline;
+            replies = connection.outbox.writer;
+        }
+
+        /** For when the peer's next message may not be the handler's to take in place. */
+        void askEachTime() {
+            plainType = NO_TYPE;
         }
     }
 
@@ -40,26 +62,46 @@ final class Dispatcher {
         private static final long serialVersionUID = 1;
     }
 
-    final PolledMessage message;
-
     private final Engine engine;
+    private final Poller poller;
+    private final PostedQueue posted;
+    private final Task.Queue tasks;
+    private final PolledMessage queued;
     private final Chain<Connection> pending = new Chain<>();
     private final ArrayDeque<Connection> unseenLives = new ArrayDeque<>();
-    private MessageHandler handler = _ -> {};
-    private boolean polling;
+
     private boolean inHandler;
     private long pollNumber;
     private int budget;
-    private boolean anyDeferred;
+    private long lastDeferral;
     private @Nullable MessageTooLongException tooLong;
 
     Dispatcher(Engine engine) {
         this.engine = engine;
-        message = new PolledMessage(engine);
+        poller = engine.poller;
+        posted = engine.matcher.posted;
+        tasks = engine.tasks;
+        queued = new PolledMessage(engine);
     }
 
     boolean isInHandler() {
         return inHandler;
+    }
+
+    /** Whether these bytes are part of the message that is being handled. */
+    boolean isHandling(Span bytes) {
+        for (int i = 0; inHandler && i < poller.busyCount(); i++) {
+            if (poller.busy(i).telling.inPlace.holds(bytes)) {
+                return true;
+            }
+        }
+        return queued.holds(bytes);
+    }
+
+    void onReceivePosted() {
+        for (int i = 0; i < poller.busyCount(); i++) {
+            poller.busy(i).telling.askEachTime();
+        }
     }
 
     /** Whether some peer has a join, a queued message or a loss to tell. */
@@ -67,124 +109,27 @@ final class Dispatcher {
         return !pending.isEmpty();
     }
 
-    int poll(MessageHandler target, int limit, long deadline) {
-        engine.requireOutsideHandler();
+    int poll(MessageHandler handler, int limit, long deadline) {
+        if (inHandler || engine.isClosed()) {
+            engine.requireOutsideHandler();
+        }
         PollLimit.requireValid(limit);
+        requireNonNull(handler);
         budget = limit;
+        pollNumber++;
         try {
-            // A peer becomes pending in a calm poll only by a deferral, which ends the wait as a message would.
-            int spins = deadline == Deadline.PASSED ? 0 : engine.poller.calmSpins();
-            boolean done =
-                    pollCalmly(target, spins) && (budget < limit || deadline == Deadline.PASSED || !pending.isEmpty());
-            if (!done) {
-                pollFully(target, limit, deadline);
+            int work = pollOnce(handler);
+            if (deadline != Deadline.PASSED) {
+                engine.beginWait();
+                while (budget == limit && lastDeferral != pollNumber && engine.idle(work, deadline)) {
+                    engine.requireOpen();
+                    work = pollOnce(handler);
+                }
             }
         } catch (ClosedByHandler unwound) {
             // What was handled still counts.
         }
         return limit - budget;
-    }
-
-    /** The common case, at the least cost: plain frames, handled in place. False if a full round is needed. */
-    private boolean pollCalmly(MessageHandler target, int spins) {
-        Poller poller = engine.poller;
-        for (int left = spins; pending.isEmpty() && poller.isCalm(); left--) {
-            Connection connection = poller.nextWithFrame();
-            if (connection != null) {
-                return handleCalmly(target, connection);
-            }
-            poller.afterEmptyLook();
-            if (left == 0) {
-                return true;
-            }
-            Thread.onSpinWait();
-        }
-        return false;
-    }
-
-    // Not part of pollCalmly, which mostly finds nothing: there the JIT would take this for cold, and not inline it.
-    private boolean handleCalmly(MessageHandler target, Connection first) {
-        Poller poller = engine.poller;
-        for (Connection connection = first; connection != null; connection = poller.nextWithFrame()) {
-            Frame frame = connection.link.peek();
-            if (frame == null || frame.type() != Frames.INLINE || frame.word() < 0) {
-                poller.keepTurn();
-                return false;
-            }
-            message.describe(connection.route, frame.word(), frame.payload().capacity());
-            if (!handleInPlace(target, connection, frame.payload())) {
-                connection.inflow.stage(message, frame.payload());
-                return true;
-            }
-            if (budget == 0 || !pending.isEmpty() || !poller.isCalm()) {
-                return budget == 0;
-            }
-        }
-        return true;
-    }
-
-    @SuppressWarnings("ReferenceEquality")
-    private void pollFully(MessageHandler target, int limit, long deadline) {
-        if (handler != target) {
-            handler = requireNonNull(target);
-        }
-        anyDeferred = false;
-        pollNumber++;
-        engine.beginWait();
-        polling = true;
-        try {
-            int work;
-            do {
-                work = pollOnce();
-            } while (budget == limit && !anyDeferred && engine.idle(work, deadline));
-        } finally {
-            polling = false;
-        }
-    }
-
-    /** Whether the handler gets this peer's next frame straight from the ring. */
-    @SuppressWarnings("ReferenceEquality")
-    boolean takesInPlace(Route route) {
-        Connection connection = route.connection;
-        return polling
-                && budget > 0
-                && route == connection.route
-                && !connection.telling.node.isLinked()
-                && !connection.outbox.backlog.holdsBack();
-    }
-
-    /**
-     * Whether this poll is working off the peer's queue, so that its ring is better left alone: copying from it would
-     * keep the queue from ever emptying. Not if anything waits for a frame further on.
-     */
-    boolean isCatchingUpWith(Connection connection) {
-        return polling
-                && connection.telling.servedInPoll == pollNumber
-                && engine.matcher.posted.isEmpty()
-                && connection.inflow.transfers.isEmpty();
-    }
-
-    /** Hands over the frame that {@link #message} describes. False if the handler deferred it. */
-    boolean deliverInPlace(MappedBuffer payload) {
-        boolean consumed = handleInPlace(handler, message.route().connection, payload);
-        engine.satisfied = budget == 0;
-        return consumed;
-    }
-
-    private boolean handleInPlace(MessageHandler target, Connection connection, MappedBuffer payload) {
-        int length = payload.capacity();
-        message.open(payload, null);
-        boolean consumed = true;
-        try {
-            consumed = handle(target, connection);
-            return consumed;
-        } finally {
-            if (consumed) {
-                connection.link.expectSend();
-                connection.link.consume();
-                connection.route.account.pass(length);
-            }
-        }
     }
 
     void noticeJoin(Connection connection, @Nullable Connection predecessor) {
@@ -212,15 +157,26 @@ final class Dispatcher {
         }
     }
 
-    private int pollOnce() {
-        engine.requireOpen();
-        int work = engine.answerDoorbell();
+    private int pollOnce(MessageHandler handler) {
+
+        int work = poller.needsAttention() ? engine.attend() : 0;
         if (!pending.isEmpty()) {
-            work += servePending();
+            work += servePending(handler);
         }
-        work += engine.pollLinks();
+        // If queued messages have taken the whole budget, the other senders' are queued too, and so get their turns.
+        boolean spent = budget == 0;
+        for (int turns = poller.busyCount(); turns > 0 && (budget > 0 || spent); turns--) {
+            Connection connection = poller.nextInTurn();
+            long header = connection.reader.load();
+            if (header != RingReader.NOTHING || connection.inflow.onEmptyLook()) {
+                work += readBatch(handler, connection, header);
+            }
+        }
+        if (!tasks.isEmpty()) {
+            work += engine.runTasks();
+        }
         if (!pending.isEmpty()) {
-            work += servePending();
+            work += servePending(handler);
             MessageTooLongException refusal = tooLong;
             tooLong = null;
             if (refusal != null) {
@@ -230,14 +186,127 @@ final class Dispatcher {
         return work;
     }
 
-    private int servePending() {
+    /** Handles a link's messages in place. Gives 1 if it had anything else to do with the link. */
+    private int readBatch(MessageHandler handler, Connection connection, long header) {
+        if (budget > 0 && handleRun(handler, connection, header, connection.telling.plainType)) {
+            return 0;
+        }
+        dispatchBatch(handler, connection);
+        return 1;
+    }
+
+    /** Dispatches frames, and starts a run whenever the next is a message for the handler. */
+    private void dispatchBatch(MessageHandler handler, Connection connection) {
+        Inflow inflow = connection.inflow;
+        for (int dispatched = 0; inflow.hasFrameInRing(); ) {
+            if (inflow.isMessage(connection.route, Inbox.ANY_TAG) && mayHandleInPlace(connection)) {
+                boolean isPlain = posted.isEmpty() && inflow.type() == Frames.INLINE;
+                connection.telling.plainType = isPlain ? Frames.INLINE : NO_TYPE;
+                if (handleRun(handler, connection, inflow.header(), inflow.type())) {
+                    return;
+                }
+            } else if (dispatched++ == engine.progressLimit() || isCatchingUpWith(connection)) {
+                return;
+            } else {
+                inflow.dispatch();
+            }
+        }
+    }
+
+    /**
+     * Gives the handler a frame if it is of this type, and then the plain ones that follow.
+     *
+     * @return true if that has emptied the ring or spent the budget
+     */
+    private boolean handleRun(MessageHandler handler, Connection connection, long first, int firstType) {
+        State state = connection.telling;
+        HeaderRingReader reader = connection.reader;
+        PolledMessage message = state.inPlace;
+        long header = first;
+        state.replies.prefetch();
+        inHandler = true;
+        message.open();
+        try {
+            for (int type = firstType; reader.isRecord(header, type); type = state.plainType) {
+                long tag = reader.word();
+                if (tag < 0) {
+                    break;
+                }
+                message.tag = tag;
+                message.length = reader.payload(header).capacity();
+                if (type != Frames.INLINE) {
+                    message.takeData(reader.payload());
+                }
+                // First, because a handler that throws has consumed its message.
+                reader.advance(header);
+                state.received.add((int) message.length);
+                budget--;
+                handler.onMessage(message);
+                if (budget == 0 || !message.isUndecided() || reader.isCheckpointDue()) {
+                    break;
+                }
+                header = reader.load();
+            }
+        } finally {
+
+            inHandler = false;
+            if (!message.isUndecided() || reader.isCheckpointDue() || message.hasData) {
+                finishUnusual(connection);
+            }
+            message.close();
+            reader.release();
+        }
+        requireStillOpen();
+        if (header == RingReader.NOTHING) {
+            connection.inflow.onCaughtUp();
+            return true;
+        }
+        return budget == 0;
+    }
+
+    private void finishUnusual(Connection connection) {
+        PolledMessage message = connection.telling.inPlace;
+        if (message.isDeferred()) {
+            budget++;
+            noteDeferral(connection);
+        }
+        if (!engine.isClosed()) {
+            if (message.isDeferred()) {
+                connection.inflow.stage(message, connection.reader.payload());
+            }
+            connection.inflow.settle();
+        }
+        message.describe(connection.route, 0, 0);
+    }
+
+    private boolean mayHandleInPlace(Connection connection) {
+        return budget > 0 && !connection.telling.node.isLinked() && !connection.outbox.backlog.holdsBack();
+    }
+
+    /**
+     * Whether this poll is working off the peer's queue, so that its ring is better left alone: copying from it would
+     * keep the queue from ever emptying. Not if anything waits for a frame further on.
+     */
+    private boolean isCatchingUpWith(Connection connection) {
+        return connection.telling.servedInPoll == pollNumber
+                && connection.inflow.isMessage(connection.route, Inbox.ANY_TAG)
+                && posted.isEmpty()
+                && connection.inflow.transfers.isEmpty();
+    }
+
+    private void noteDeferral(Connection connection) {
+        connection.telling.deferredInPoll = pollNumber;
+        lastDeferral = pollNumber;
+    }
+
+    private int servePending(MessageHandler handler) {
         int work = 0;
         tooLong = null;
         for (int idleTurns = 0; budget > 0 && idleTurns < pending.size(); ) {
             Connection connection = requireNonNull(pending.first());
             connection.telling.node.unlink();
             pending.add(connection.telling.node);
-            boolean served = serve(connection);
+            boolean served = serve(handler, connection);
             work += served ? 1 : 0;
             idleTurns = served ? 0 : idleTurns + 1;
         }
@@ -245,7 +314,7 @@ final class Dispatcher {
     }
 
     /** Tells the next thing that there is to tell about a peer. False if that has to wait. */
-    private boolean serve(Connection connection) {
+    private boolean serve(MessageHandler handler, Connection connection) {
         State state = connection.telling;
         if (!state.joinTold) {
             Connection predecessor = state.predecessor;
@@ -254,41 +323,58 @@ final class Dispatcher {
             }
             state.predecessor = null;
             state.joinTold = true;
-            tell(connection, true);
+            tell(handler, connection, true);
             return true;
         }
         Arrival arrival = connection.route.arrivals.first(Inbox.ANY_TAG);
         if (arrival != null) {
-            return state.deferredInPoll != pollNumber && !connection.outbox.backlog.holdsBack() && serve(arrival);
+            return state.deferredInPoll != pollNumber
+                    && !connection.outbox.backlog.holdsBack()
+                    && serve(handler, arrival);
         }
         state.node.unlink();
         if (connection.isLost()) {
             forget(connection);
-            tell(connection, false);
+            tell(handler, connection, false);
         }
         return true;
     }
 
-    private boolean serve(Arrival arrival) {
+    private boolean serve(MessageHandler handler, Arrival arrival) {
         if (arrival.transfer != null) {
             return startCopy(arrival, arrival.transfer);
         }
         Connection connection = arrival.route().connection;
-        message.describe(arrival);
-        message.open(arrival.copy, arrival.gift);
-        boolean consumed = true;
+        queued.describe(arrival);
+        queued.pointAt(arrival.copy, arrival.gift);
+        queued.open();
+        inHandler = true;
         try {
-            consumed = handle(handler, connection);
+            handler.onMessage(queued);
         } finally {
-            if (consumed && !engine.isClosed()) {
-                connection.telling.servedInPoll = pollNumber;
-                if (message.isKept()) {
-                    arrival.gift = null;
-                }
-                engine.matcher.retire(arrival);
-            }
+            inHandler = false;
+            finishQueued(arrival);
         }
-        return consumed;
+        requireStillOpen();
+        return connection.telling.deferredInPoll != pollNumber;
+    }
+
+    private void finishQueued(Arrival arrival) {
+        Connection connection = arrival.route().connection;
+        boolean deferred = queued.isDeferred();
+        if (queued.isKept()) {
+            arrival.gift = null;
+        }
+        queued.close();
+        if (deferred) {
+            noteDeferral(connection);
+            return;
+        }
+        budget--;
+        connection.telling.servedInPoll = pollNumber;
+        if (!engine.isClosed()) {
+            engine.matcher.retire(arrival);
+        }
     }
 
     private boolean startCopy(Arrival arrival, InboundTransfers.Transfer transfer) {
@@ -303,25 +389,6 @@ final class Dispatcher {
         return arrival.transfer == null;
     }
 
-    private boolean handle(MessageHandler target, Connection connection) {
-        inHandler = true;
-        try {
-            target.onMessage(message);
-        } finally {
-            inHandler = false;
-            message.close();
-        }
-        boolean deferred = message.isDeferred();
-        if (deferred) {
-            connection.telling.deferredInPoll = pollNumber;
-            anyDeferred = true;
-        } else {
-            budget--;
-        }
-        requireStillOpen();
-        return !deferred;
-    }
-
     // If another thread closed the endpoint, the handler may have read zeros, and its caller must be told.
     private void requireStillOpen() {
         if (engine.isClosed()) {
@@ -329,7 +396,7 @@ final class Dispatcher {
         }
     }
 
-    private void tell(Connection connection, boolean joined) {
+    private void tell(MessageHandler handler, Connection connection, boolean joined) {
         inHandler = true;
         try {
             if (joined) {
@@ -344,6 +411,7 @@ final class Dispatcher {
     }
 
     private void makePending(Connection connection) {
+        connection.telling.askEachTime();
         if (!connection.telling.node.isLinked()) {
             pending.add(connection.telling.node);
         }

@@ -25,14 +25,16 @@ final class EndpointAgent implements Agent {
     // All work is counted, or an idle strategy would sleep between the chunks of a large message.
     @Override
     public int doWork() {
-        if (engine.isClosed()) {
-            throw new AgentTerminationException(engine.closedException().getMessage());
+        try (var _ = engine.guard.enter()) {
+            if (engine.isClosed()) {
+                throw new AgentTerminationException(engine.closedException().getMessage());
+            }
+            long before = engine.workDone();
+            int work = endpoint.poll(messages) + (int) (engine.workDone() - before);
+            return engine.isClosed()
+                    ? work
+                    : work + engine.requests.collectReady(completions, engine.settings.reclaimLimit());
         }
-        long before = engine.workDone();
-        int work = endpoint.poll(messages) + (int) (engine.workDone() - before);
-        return engine.isClosed()
-                ? work
-                : work + engine.requests.collectReady(completions, engine.settings.reclaimLimit());
     }
 
     @Override

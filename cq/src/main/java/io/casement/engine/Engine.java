@@ -16,6 +16,7 @@ import io.casement.shm.domain.Domain;
 import io.casement.shm.domain.HeapFile;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.memory.BlockPool;
+import io.casement.shm.ring.RingSize;
 import io.casement.shm.wait.Deadline;
 import io.casement.shm.wait.Doorbell;
 import io.casement.shm.wait.Idler;
@@ -45,6 +46,7 @@ public final class Engine {
     final BlockPool blocks = new BlockPool();
     final Context endpointContext = new Context(0, null);
     final EndpointCounts counts = new EndpointCounts();
+    final Task.Queue tasks = new Task.Queue();
     final Incidents incidents;
     final Monitor monitor;
     final Background background;
@@ -60,8 +62,6 @@ public final class Engine {
     /** A running total over all transfers that go in chunks. */
     long bytesStreamed;
 
-    /** Set once the call in progress has what it came for, so that later frames stay in their rings uncopied. */
-    boolean satisfied;
     /**
      * The last thread to add to or send from a handler's backlog: while it lives, no other may flush that on closing.
      */
@@ -97,10 +97,11 @@ public final class Engine {
                 settings,
                 incidents,
                 new ShmTransport(residence, background, incidents, heapFile, settings.crossProcessCopy()));
+        matcher = new Matcher(this);
         poller = new Poller(this, doorbell);
         WaitMode mode = settings.waitMode();
         idler = new Idler(doorbell, poller, mode != WaitMode.SPIN, mode == WaitMode.ADAPTIVE);
-        matcher = new Matcher(this);
+
         dispatcher = new Dispatcher(this);
         requests = new Requests(this);
         roster = new Roster(this, router);
@@ -119,7 +120,7 @@ public final class Engine {
 
     private static Residence.Terms termsOf(Settings settings) {
         return new Residence.Terms(
-                (int) settings.ringSize(),
+                settings.elasticRings() ? RingSize.ELASTIC : RingSize.fixed((int) settings.ringSize()),
                 settings.queueLimit(),
                 settings.peerLimit(),
                 settings.sharedMemory(),
@@ -219,8 +220,8 @@ public final class Engine {
     }
 
     /**
-     * Lets another module use the sidebands of this endpoint's links. {@code work} runs in each full round of progress,
-     * which a ring of the doorbell brings about, and gives the amount that it did.
+     * Lets another module use the sidebands of this endpoint's links. {@code work} runs after each ring of the
+     * doorbell, and gives the amount that it did.
      */
     public void plugIn(Sideband.Reader reader, IntSupplier work) {
         router.setSidebandReader(reader);
@@ -248,19 +249,21 @@ public final class Engine {
 
     /** Waits until a poll of the endpoint, its completions or one of its subscribers may find something. */
     boolean awaitInput(long deadline) {
-        requireOutsideHandler();
-        idler.reset();
-        // Frames are looked for before each round of progress, which would copy them out of their rings.
-        while (!poller.hasFrame() && !hasNews()) {
-            int work = progress();
-            if (hasNews()) {
-                break;
+        try (var _ = guard.enter()) {
+            requireOutsideHandler();
+            idler.reset();
+            // Frames are looked for before each round of progress, which would copy them out of their rings.
+            while (!poller.hasFrame() && !hasNews()) {
+                int work = progress();
+                if (hasNews()) {
+                    break;
+                }
+                if (!idle(work, deadline)) {
+                    return false;
+                }
             }
-            if (!idle(work, deadline)) {
-                return false;
-            }
+            return true;
         }
-        return true;
     }
 
     private boolean hasNews() {
@@ -309,33 +312,53 @@ public final class Engine {
 
     /** Does a bounded amount of work and never waits. Inside a handler it does none, since it is not re-entrant. */
     int progress() {
+        return progressExcept(null);
+    }
+
+    /** As {@link #progress}, but leaves the frames of one connection in its ring. */
+    int progressExcept(@Nullable Connection skipped) {
         requireOpen();
-        if (dispatcher.isInHandler() || (poller.isCalm() && !poller.hasFrame())) {
+        if (dispatcher.isInHandler()) {
             return 0;
         }
-        return answerDoorbell() + pollLinks();
+        return answerDoorbell() + poller.dispatchFrames(skipped, progressLimit) + runTasks();
     }
 
     int answerDoorbell() {
-        long bits = doorbell.take();
-        if (bits == 0) {
+        return poller.needsAttention() ? attend() : 0;
+    }
+
+    /** For when the poller {@linkplain Poller#needsAttention needs attention}. */
+    int attend() {
+        if (!poller.answerDoorbell()) {
             return 0;
         }
         roster.adoptNewLinks();
-        poller.answer(bits);
-        return 1;
+        return 1 + countWork(chore == null ? 0 : chore.getAsInt());
     }
 
-    int pollLinks() {
-        satisfied = false;
-        int work = poller.poll(progressLimit) + groups.advance() + (chore == null ? 0 : chore.getAsInt());
+    int runTasks() {
+        return tasks.isEmpty() ? 0 : countWork(tasks.run(progressLimit));
+    }
+
+    int countWork(int work) {
         workDone += work;
         return work;
     }
 
-    /** A running total over all full rounds of progress. */
+    /** A running total of all work but the messages that calls have taken in place. */
     long workDone() {
         return workDone;
+    }
+
+    /** For a subscriber that would pause: whether a link may need this thread. */
+    public boolean hasInput() {
+        return poller.hasInputBesides(null);
+    }
+
+    /** A running total, which changes whenever a frame is sent to a peer that is being polled. */
+    public long bytesSent() {
+        return poller.bytesSent();
     }
 
     public int progressLimit() {
@@ -392,18 +415,20 @@ public final class Engine {
     }
 
     private void flushBacklogs() {
-        long deadline = Deadline.afterNanos(LINGER_NANOS);
-        beginWait();
-        for (long left = roster.backlogBytes();
-                left > 0 && !Thread.currentThread().isInterrupted(); ) {
-            long streamed = bytesStreamed;
-            int work = progress() + roster.catchUp();
-            if (roster.backlogBytes() < left || bytesStreamed > streamed) {
-                left = roster.backlogBytes();
-                deadline = Deadline.afterNanos(LINGER_NANOS);
-                beginWait();
-            } else if (!idle(work, deadline)) {
-                return;
+        try (var _ = guard.enter()) {
+            long deadline = Deadline.afterNanos(LINGER_NANOS);
+            beginWait();
+            for (long left = roster.backlogBytes();
+                    left > 0 && !Thread.currentThread().isInterrupted(); ) {
+                long streamed = bytesStreamed;
+                int work = progress() + roster.catchUp();
+                if (roster.backlogBytes() < left || bytesStreamed > streamed) {
+                    left = roster.backlogBytes();
+                    deadline = Deadline.afterNanos(LINGER_NANOS);
+                    beginWait();
+                } else if (!idle(work, deadline)) {
+                    return;
+                }
             }
         }
     }

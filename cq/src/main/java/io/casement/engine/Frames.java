@@ -1,7 +1,8 @@
 package io.casement.engine;
 
+import io.casement.inline.Tally;
 import io.casement.monitor.DataPath;
-import io.casement.shm.ring.HeaderRingLayout;
+import io.casement.shm.ring.RecordLayout;
 import io.casement.transport.Link;
 
 /**
@@ -34,7 +35,7 @@ final class Frames {
     static final int KIND_MASK = 7;
     static final int HAS_DATA = 8;
     static final int CONTEXT_SHIFT = 4;
-    static final int MAX_CONTEXT = HeaderRingLayout.MAX_TYPE >>> CONTEXT_SHIFT;
+    static final int MAX_CONTEXT = RecordLayout.MAX_TYPE >>> CONTEXT_SHIFT;
 
     static final int LENGTH = 0;
     static final int OFFER_DATA = 8;
@@ -57,10 +58,17 @@ final class Frames {
     /** What every message is charged beyond its inline bytes: about what it costs its receiver to queue it. */
     static final int HEADER_CHARGE = 256;
 
+    /** No frame is charged more than this for each byte that it takes in the ring. */
+    static final int MAX_CHARGE_PER_BYTE = 5;
+
     private Frames() {}
 
     static int laneOf(int context) {
         return context & 1;
+    }
+
+    static long chargeFor(Tally inline, long offersAndGifts) {
+        return (inline.messages() + offersAndGifts) * HEADER_CHARGE + inline.bytes();
     }
 
     static long transferWord(int slot, int attempt) {

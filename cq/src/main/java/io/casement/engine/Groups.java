@@ -7,7 +7,6 @@ import io.casement.Envelope;
 import io.casement.WaitTimeoutException;
 import io.casement.shm.domain.Names;
 import io.casement.shm.wait.Deadline;
-import io.casement.util.Chain;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +18,7 @@ import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** An endpoint's groups: their context ids, their forming, and the driving of their collectives. */
+/** An endpoint's groups: their context ids, and their forming. */
 final class Groups {
     /** The library's context that every endpoint has, in which groups are formed. */
     final Context introductions = new Context(1, null);
@@ -27,8 +26,7 @@ final class Groups {
     private final Engine engine;
     private final Set<Integer> idsInUse = new HashSet<>();
     private final Map<List<String>, Forming> forming = new HashMap<>();
-    private final Chain<CollectiveQueue> running = new Chain<>();
-    private final List<Membership> deserted = new ArrayList<>();
+
     private int lastId;
 
     /** Outlasts a call that times out, because the members that were told an id will go on to use it. */
@@ -51,16 +49,6 @@ final class Groups {
 
     void forget(Membership group) {
         idsInUse.remove(group.messages.id);
-        deserted.remove(group);
-    }
-
-    /** Everyone else has left this group, so a receive from any source can wait only for what this endpoint sent. */
-    void markDeserted(Membership group) {
-        deserted.add(group);
-    }
-
-    boolean isIdle() {
-        return running.isEmpty();
     }
 
     /** Connects to every member, and swaps context ids with each under a tag that the names give. */
@@ -121,27 +109,6 @@ final class Groups {
         members.forEach(group::expect);
         group.settle(members, members.stream().mapToInt(_ -> group.messages.id).toArray());
         return group;
-    }
-
-    void markRunning(CollectiveQueue queue) {
-        if (!queue.node.isLinked()) {
-            running.add(queue.node);
-        }
-        engine.poller.disturb();
-    }
-
-    /** Moves each group's oldest collective on. */
-    int advance() {
-        int work = 0;
-        for (CollectiveQueue queue = running.first(); queue != null; ) {
-            CollectiveQueue next = queue.node.nextItem();
-            work += queue.advance(0);
-            queue = next;
-        }
-        for (int i = 0; i < deserted.size(); i++) {
-            engine.matcher.failHopelessReceives(deserted.get(i).messages, null);
-        }
-        return work;
     }
 
     private Route introductionTo(Connection member) {

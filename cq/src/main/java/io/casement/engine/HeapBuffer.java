@@ -45,23 +45,27 @@ public final class HeapBuffer implements SharedBuffer {
 
     @Override
     public MutableDirectBuffer buffer() {
-        requireOpen();
-        if (length > Integer.MAX_VALUE) {
-            throw new IllegalStateException("An Agrona buffer cannot index " + length + " bytes. Use segment()");
+        try (var _ = engine.guard.enter()) {
+            requireOpen();
+            if (length > Integer.MAX_VALUE) {
+                throw new IllegalStateException("An Agrona buffer cannot index " + length + " bytes. Use segment()");
+            }
+            view.moveTo(offset, (int) length);
+            return view;
         }
-        view.moveTo(offset, (int) length);
-        return view;
     }
 
     @Override
     public void close() {
-        if (open && !engine.isClosed()) {
-            if (lender == null) {
-                engine.heap.free(requireNonNull(extent));
-            } else {
-                lender.giveBack(offset);
+        try (var _ = engine.guard.enter()) {
+            if (open && !engine.isClosed()) {
+                if (lender == null) {
+                    engine.heap.free(requireNonNull(extent));
+                } else {
+                    lender.giveBack(offset);
+                }
+                invalidate();
             }
-            invalidate();
         }
     }
 

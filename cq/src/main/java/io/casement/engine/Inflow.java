@@ -1,13 +1,21 @@
 package io.casement.engine;
 
+import io.casement.Inbox;
+import io.casement.inline.ReaderBackoff;
+import io.casement.inline.Tally;
 import io.casement.monitor.DataPath;
 import io.casement.shm.memory.MappedBuffer;
-import io.casement.shm.ring.Frame;
+import io.casement.shm.ring.HeaderRingReader;
+import io.casement.shm.ring.RecordLayout;
+import io.casement.shm.ring.RingReader;
+import io.casement.shm.wait.Deadline;
 import io.casement.transport.Link;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one link's frames, and takes each where it belongs. Everything in a frame is checked, since a peer wrote it.
+ * Reads one link's frames. A call that wants a message asks whether the next frame is one for it, and takes that from
+ * the ring. Any other it passes to {@link #dispatch}, which never delivers to a caller. Everything in a frame is read
+ * once and checked, since a peer wrote it.
  */
 final class Inflow {
     final InboundTransfers transfers;
@@ -15,97 +23,180 @@ final class Inflow {
     private final Connection connection;
     private final Engine engine;
     private final Link link;
+    private final HeaderRingReader reader;
+
+    private final boolean isRemote;
+    private final ReaderBackoff backoff;
+    private final Tally received;
     private final Account[] accounts;
+
+    /** Only describes a message on its way to the queue. */
+    private final Arrival unexpected = new Arrival();
+
     private final @Nullable Route[] bins = new Route[Frames.LANES];
+
+    // The frame that hasFrame last found.
+    private long header;
+    private long word;
 
     Inflow(Connection connection) {
         this.connection = connection;
         engine = connection.engine;
         link = connection.link;
+        reader = link.reader();
+        isRemote = !link.sharesMemory();
         transfers = new InboundTransfers(connection);
         accounts = new Account[] {new Account(connection, 0), new Account(connection, 1)};
+        received = accounts[0].inline;
+        backoff = new ReaderBackoff(
+                link.peerRingBytes(),
+                Deadline::now,
+                connection.outbox.writer::position,
+                () -> engine.poller.hasInputBesides(connection));
     }
 
     Account account(int lane) {
         return accounts[lane];
     }
 
-    int read(int budget) {
+    /** Looks for the next frame, which the other calls then refer to. */
+    boolean hasFrame() {
+        return hasFrameInRing() || (onEmptyLook() && hasFrameInRing());
+    }
+
+    /** As {@link #hasFrame}, for the end of a batch: it does nothing that could delay a reply. */
+    boolean hasFrameInRing() {
+        long found = reader.peek();
+        if (found == RingReader.NOTHING) {
+            return false;
+        }
+
+        header = found;
+        word = reader.word();
+        return true;
+    }
+
+    /** For a poll or a receive that has found no frame. May pause for some microseconds. */
+    void onCaughtUp() {
+        backoff.onCaughtUp(received.messages(), reader.position());
+    }
+
+    /** Whether the frame is an inline message on this route, with this tag or any, that no posted receive wants. */
+    boolean isMessage(Route route, long tag) {
+        int type = RecordLayout.type(header);
+        return (type == route.inlineType || (type == (route.inlineType | Frames.HAS_DATA) && length() >= 0))
+                && word >= 0
+                && (word == tag || tag == Inbox.ANY_TAG)
+                && !engine.matcher.posted.wants(route, word);
+    }
+
+    /** The length of the frame's inline message. Negative if it is too short for its immediate data. */
+    int length() {
+        return RecordLayout.payloadLength(header) - (hasData() ? Long.BYTES : 0);
+    }
+
+    /** Describes the frame's inline message, and gives its bytes, which last until {@link #consume}. */
+    MappedBuffer open(Route route, Description envelope) {
+        MappedBuffer payload = reader.payload(header);
+        envelope.describe(route, word, payload.capacity());
+        if (hasData()) {
+            envelope.takeData(payload);
+        }
+        return payload;
+    }
+
+    /** Counts and passes an inline message. */
+    void consume(Route route) {
+        route.account.inline.add(length());
+        consume();
+    }
+
+    /** Tells the sender of the room and the credit that it has gained, if it is time to. */
+    void settle() {
+        if (reader.isCheckpointDue()) {
+            checkpoint();
+        }
+    }
+
+    /** Dispatches up to {@code budget} frames, and gives how many. */
+    int dispatchAll(int budget) {
         int frames = 0;
-        while (frames < budget && !engine.satisfied) {
-            Frame frame = link.peek();
-            if (frame == null || !take(frame)) {
-                break;
-            }
+        while (frames < budget && hasFrame()) {
+            dispatch();
             frames++;
         }
         return frames;
     }
 
-    /** False if the frame is still in the ring. */
-    private boolean take(Frame frame) {
-        if (frame.type() == Frames.INLINE && frame.word() >= 0) {
-            return takeInline(connection.route, frame, false, 0);
+    /** Gives the frame to a posted receive or a transfer, or queues it. If it is malformed, the link fails. */
+    void dispatch() {
+        engine.countWork(1);
+        int kind = RecordLayout.type(header) & Frames.KIND_MASK;
+        if (kind == Frames.CHUNK) {
+            transfers.onChunk((int) word, Frames.attemptOf(word), reader.payload(header));
+            consume();
+            return;
         }
-        return takeOther(frame);
+        Route route = routeOfFrame();
+        switch (word < 0 ? 0 : kind) {
+            case Frames.NOTICE -> takeNotice(route);
+            case Frames.INLINE -> takeInline(route);
+            case Frames.OFFER -> takeOffer(route);
+            case Frames.GIFT -> takeGift(route);
+            default -> reject();
+        }
     }
 
-    /** Copies the frame that the link is at into the unexpected queue. False if its sender had no credit for it. */
-    boolean stage(Description envelope, MappedBuffer payload) {
+    /** Copies an inline message into the unexpected queue. The caller counts it, and passes its frame. */
+    void stage(Description envelope, MappedBuffer payload) {
         int length = payload.capacity();
-        if (!envelope.route().account.hold(Frames.HEADER_CHARGE + length)) {
+        if (envelope.route().account.hold(Frames.HEADER_CHARGE + length)) {
+            Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE + length);
+            arrival.describe(envelope);
+            arrival.copy = engine.blocks.take(length);
+            arrival.copy.putBytes(0, payload, 0, length);
+            engine.matcher.queue(arrival);
+        }
+    }
+
+    long header() {
+        return header;
+    }
+
+    int type() {
+        return RecordLayout.type(header);
+    }
+
+    private void consume() {
+        reader.consume(header);
+        settle();
+    }
+
+    private void checkpoint() {
+        reader.checkpoint();
+        for (Account account : accounts) {
+            account.settle();
+        }
+    }
+
+    private boolean hasData() {
+        return (RecordLayout.type(header) & Frames.HAS_DATA) != 0;
+    }
+
+    /** For a look that found nothing. True if this has brought in a frame from another host. */
+    boolean onEmptyLook() {
+        reader.idle();
+        if (!isRemote) {
             return false;
         }
-        Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE + length);
-        envelope.route().account.countInline(length);
-        arrival.describe(envelope);
-        arrival.copy = engine.blocks.take(length);
-        arrival.copy.putBytes(0, payload, 0, length);
-        link.consume();
-        engine.matcher.queue(arrival);
-        return true;
+        link.fill();
+        return reader.load() != RingReader.NOTHING;
     }
 
-    private boolean takeInline(Route route, Frame frame, boolean hasData, long data) {
-        for (Receive receive; (receive = engine.matcher.posted.take(route, frame.word())) != null; ) {
-            describe(receive, route, frame, hasData, data);
-            if (receive.fill(frame.payload(), null)) {
-                link.consume();
-                route.account.pass((int) receive.length);
-                return true;
-            }
-        }
-        Dispatcher dispatcher = engine.dispatcher;
-        PolledMessage message = dispatcher.message;
-        describe(message, route, frame, hasData, data);
-        if (dispatcher.takesInPlace(route)) {
-            return dispatcher.deliverInPlace(frame.payload()) || stage(message, frame.payload());
-        }
-        return !dispatcher.isCatchingUpWith(connection) && stage(message, frame.payload());
-    }
-
-    private boolean takeOther(Frame frame) {
-        int kind = frame.type() & Frames.KIND_MASK;
-        if (kind == Frames.CHUNK) {
-            transfers.onChunk((int) frame.word(), Frames.attemptOf(frame.word()), frame.payload());
-            link.consume();
-            return true;
-        }
-        if (frame.word() < 0) {
-            return reject(frame);
-        }
-        int contextId = frame.type() >>> Frames.CONTEXT_SHIFT;
+    private Route routeOfFrame() {
+        int contextId = RecordLayout.type(header) >>> Frames.CONTEXT_SHIFT;
         Route route = connection.routeFor(contextId);
-        if (route == null) {
-            route = binFor(Frames.laneOf(contextId));
-        }
-        return switch (kind) {
-            case Frames.NOTICE -> takeNotice(route, frame);
-            case Frames.INLINE -> takeInlineWithTrailer(route, frame);
-            case Frames.OFFER -> takeOffer(route, frame);
-            case Frames.GIFT -> takeGift(route, frame);
-            default -> reject(frame);
-        };
+        return route != null ? route : binFor(Frames.laneOf(contextId));
     }
 
     /**
@@ -122,81 +213,74 @@ final class Inflow {
         return bin;
     }
 
-    private boolean takeNotice(Route route, Frame frame) {
-        long word = frame.word();
-        link.consume();
+    private void takeNotice(Route route) {
+        consume();
         if (route.context.group != null) {
             route.context.group.onNotice(route, word);
         }
-        return true;
     }
 
-    private boolean takeInlineWithTrailer(Route route, Frame frame) {
-        if ((frame.type() & Frames.HAS_DATA) == 0) {
-            return takeInline(route, frame, false, 0);
+    private void takeInline(Route route) {
+        if (length() < 0) {
+            reject();
+            return;
         }
-        MappedBuffer payload = frame.payload();
-        int length = payload.capacity() - Long.BYTES;
-        if (length < 0) {
-            return reject(frame);
+        for (Receive receive; (receive = engine.matcher.posted.take(route, word)) != null; ) {
+            if (receive.fill(open(route, receive), null)) {
+                consume(route);
+                return;
+            }
         }
-        long data = payload.getLong(length);
-        payload.resize(length);
-        return takeInline(route, frame, true, data);
+        route.account.inline.add(length());
+        stage(unexpected, open(route, unexpected));
+        consume();
     }
 
-    private boolean takeOffer(Route route, Frame frame) {
-        MappedBuffer header = frame.payload();
-        if (header.capacity() != Frames.OFFER_BYTES) {
-            return reject(frame);
+    private void takeOffer(Route route) {
+        MappedBuffer offer = reader.payload(header);
+        if (offer.capacity() != Frames.OFFER_BYTES) {
+            reject();
+            return;
         }
-        long length = header.getLong(Frames.LENGTH);
-        long slot = header.getLong(Frames.OFFER_SLOT);
-        if (length < 0 || !transfers.isFree(slot) || !route.account.hold(Frames.HEADER_CHARGE)) {
-            return reject(frame);
+        long length = offer.getLong(Frames.LENGTH);
+        long slot = offer.getLong(Frames.OFFER_SLOT);
+        if (length < 0 || !transfers.isFree(slot) || !route.account.holdHeader()) {
+            reject();
+            return;
         }
         Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE);
-        arrival.describe(route, frame.word(), length);
-        if ((frame.type() & Frames.HAS_DATA) != 0) {
-            arrival.setData(header.getLong(Frames.OFFER_DATA));
+        arrival.describe(route, word, length);
+        if (hasData()) {
+            arrival.setData(offer.getLong(Frames.OFFER_DATA));
         }
-        long location = header.getLong(Frames.OFFER_LOCATION);
-        link.consume();
+        long location = offer.getLong(Frames.OFFER_LOCATION);
+        consume();
         transfers.onOffer((int) slot, location, arrival);
-        return true;
     }
 
-    private boolean takeGift(Route route, Frame frame) {
-        MappedBuffer header = frame.payload();
-        if (header.capacity() != Frames.GIFT_BYTES) {
-            return reject(frame);
+    private void takeGift(Route route) {
+        MappedBuffer handOver = reader.payload(header);
+        if (handOver.capacity() != Frames.GIFT_BYTES) {
+            reject();
+            return;
         }
-        long length = header.getLong(Frames.LENGTH);
-        long offset = header.getLong(Frames.GIFT_OFFSET);
-        boolean homecoming = header.getLong(Frames.GIFT_IS_HOMECOMING) != 0;
+        long length = handOver.getLong(Frames.LENGTH);
+        long offset = handOver.getLong(Frames.GIFT_OFFSET);
+        boolean homecoming = handOver.getLong(Frames.GIFT_IS_HOMECOMING) != 0;
         HeapBuffer gift =
                 homecoming ? connection.loans.takeBack(offset, length) : connection.loans.borrow(offset, length);
-        if (gift == null || !route.account.hold(Frames.HEADER_CHARGE)) {
-            return false;
+        if (gift != null && route.account.holdHeader()) {
+            Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE);
+            arrival.describe(route, word, length);
+            arrival.gift = gift;
+            connection.counts.addReceived(DataPath.HANDED_OVER, 1, length);
+            consume();
+            engine.matcher.arrive(arrival);
         }
-        Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE);
-        arrival.describe(route, frame.word(), length);
-        arrival.gift = gift;
-        connection.counts.addReceived(DataPath.HANDED_OVER, 1, length);
-        link.consume();
-        engine.matcher.arrive(arrival);
-        return true;
     }
 
-    private boolean reject(Frame frame) {
-        link.fail("it holds a malformed frame of type " + frame.type() + ", word " + frame.word() + " and length "
-                + frame.payload().capacity());
-        return false;
-    }
-
-    private static void describe(Description target, Route route, Frame frame, boolean hasData, long data) {
-        target.describe(route, frame.word(), frame.payload().capacity());
-        target.hasData = hasData;
-        target.data = data;
+    private void reject() {
+        link.fail("it holds a malformed frame of type " + RecordLayout.type(header) + ", word " + word + " and length "
+                + RecordLayout.payloadLength(header));
     }
 }

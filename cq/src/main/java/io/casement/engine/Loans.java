@@ -8,7 +8,6 @@ import io.casement.shm.memory.Mapping;
 import io.casement.transport.Link;
 import io.casement.util.Pool;
 import org.agrona.collections.Long2ObjectHashMap;
-import org.agrona.collections.LongArrayQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +19,7 @@ final class Loans {
     private final Link link;
     private final Heap heap;
     private final Long2ObjectHashMap<Extent> lent = new Long2ObjectHashMap<>();
-    private final LongArrayQueue unsentReturns = new LongArrayQueue();
+
     private final Pool<HeapBuffer> buffers = new Pool<>(this::newBuffer, Pool.QUARANTINE);
     private long borrowed;
 
@@ -69,27 +68,10 @@ final class Loans {
 
     void giveBack(long offset) {
         borrowed--;
-        unsentReturns.addLong(offset);
-        sendReturns();
-        if (hasUnsentReturns() || connection.isLost()) {
+        link.sendControl(Frames.RETURNED, offset);
+        if (connection.isLost()) {
             connection.engine.poller.activate(connection);
         }
-    }
-
-    boolean hasUnsentReturns() {
-        return !unsentReturns.isEmpty();
-    }
-
-    int sendReturns() {
-        if (link.isReleasedByPeer()) {
-            unsentReturns.clear();
-        }
-        int sent = 0;
-        while (hasUnsentReturns() && link.trySendControl(Frames.RETURNED, unsentReturns.peekLong())) {
-            unsentReturns.pollLong();
-            sent++;
-        }
-        return sent;
     }
 
     /** For a lost link: reclaims what it can, and gives true once nothing is out. */

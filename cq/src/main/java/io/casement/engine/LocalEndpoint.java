@@ -41,39 +41,47 @@ public final class LocalEndpoint extends AbstractInbox implements Endpoint {
 
     @Override
     public Peer connect(String name, Duration timeout) {
-        Connection connection = engine.roster.connect(name, Deadline.after(timeout));
-        InetSocketAddress listed = engine.settings.peerAddresses().get(name);
-        if (connection == null && listed != null) {
-            throw silenceAt(listed, timeout);
+        try (var _ = guard.enter()) {
+            Connection connection = engine.roster.connect(name, Deadline.after(timeout));
+            InetSocketAddress listed = engine.settings.peerAddresses().get(name);
+            if (connection == null && listed != null) {
+                throw silenceAt(listed, timeout);
+            }
+            if (connection == null) {
+                throw new WaitTimeoutException("No endpoint named " + name + " appeared in "
+                        + engine.residence().domain().resolve("") + " within " + timeout.toMillis()
+                        + " ms. Check that it is running, as the same user and with the same domain and CASEMENT_DIR"
+                        + Hints.forEndpoint(engine.residence().domain(), name));
+            }
+            return connection.route;
         }
-        if (connection == null) {
-            throw new WaitTimeoutException("No endpoint named " + name + " appeared in "
-                    + engine.residence().domain().resolve("") + " within " + timeout.toMillis()
-                    + " ms. Check that it is running, as the same user and with the same domain and CASEMENT_DIR"
-                    + Hints.forEndpoint(engine.residence().domain(), name));
-        }
-        return connection.route;
     }
 
     @Override
     public @Nullable Peer tryConnect(String name) {
-        Connection connection = engine.roster.tryConnect(name);
-        return connection == null ? null : connection.route;
+        try (var _ = guard.enter()) {
+            Connection connection = engine.roster.tryConnect(name);
+            return connection == null ? null : connection.route;
+        }
     }
 
     @Override
     public Peer connect(InetSocketAddress address, Duration timeout) {
-        Connection connection = engine.roster.connect(address, Deadline.after(timeout));
-        if (connection == null) {
-            throw silenceAt(address, timeout);
+        try (var _ = guard.enter()) {
+            Connection connection = engine.roster.connect(address, Deadline.after(timeout));
+            if (connection == null) {
+                throw silenceAt(address, timeout);
+            }
+            return connection.route;
         }
-        return connection.route;
     }
 
     @Override
     public @Nullable Peer tryConnect(InetSocketAddress address) {
-        Connection connection = engine.roster.tryConnect(address);
-        return connection == null ? null : connection.route;
+        try (var _ = guard.enter()) {
+            Connection connection = engine.roster.tryConnect(address);
+            return connection == null ? null : connection.route;
+        }
     }
 
     @Override
@@ -88,12 +96,16 @@ public final class LocalEndpoint extends AbstractInbox implements Endpoint {
 
     @Override
     public int poll(MessageHandler handler, int limit) {
-        return engine.dispatcher.poll(handler, limit, Deadline.PASSED);
+        try (var _ = guard.enter()) {
+            return engine.dispatcher.poll(handler, limit, Deadline.PASSED);
+        }
     }
 
     @Override
     public int poll(MessageHandler handler, int limit, Duration timeout) {
-        return engine.dispatcher.poll(handler, limit, Deadline.after(timeout));
+        try (var _ = guard.enter()) {
+            return engine.dispatcher.poll(handler, limit, Deadline.after(timeout));
+        }
     }
 
     @Override
@@ -103,8 +115,10 @@ public final class LocalEndpoint extends AbstractInbox implements Endpoint {
 
     @Override
     public int progress() {
-        engine.requireOutsideHandler();
-        return engine.progress();
+        try (var _ = guard.enter()) {
+            engine.requireOutsideHandler();
+            return engine.progress();
+        }
     }
 
     @Override
@@ -119,12 +133,16 @@ public final class LocalEndpoint extends AbstractInbox implements Endpoint {
 
     @Override
     public SharedBuffer allocate(long length) {
-        return requireNonNull(engine.heap.allocate(length, Deadline.NEVER));
+        try (var _ = guard.enter()) {
+            return requireNonNull(engine.heap.allocate(length, Deadline.NEVER));
+        }
     }
 
     @Override
     public @Nullable SharedBuffer allocate(long length, Duration timeout) {
-        return engine.heap.allocate(length, Deadline.after(timeout));
+        try (var _ = guard.enter()) {
+            return engine.heap.allocate(length, Deadline.after(timeout));
+        }
     }
 
     @Override

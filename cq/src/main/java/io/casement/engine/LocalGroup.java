@@ -44,7 +44,10 @@ public final class LocalGroup extends AbstractInbox implements Group {
     }
 
     public static Group form(Endpoint endpoint, List<String> names, Duration timeout) {
-        return new LocalGroup(endpoint, Engine.of(endpoint).groups.form(List.copyOf(names), timeout), false);
+        Engine engine = Engine.of(endpoint);
+        try (var _ = engine.guard.enter()) {
+            return new LocalGroup(endpoint, engine.groups.form(List.copyOf(names), timeout), false);
+        }
     }
 
     @Override
@@ -67,15 +70,19 @@ public final class LocalGroup extends AbstractInbox implements Group {
         if (rank != NO_RANK) {
             return members.messageRoute(requireRank(rank));
         }
-        if (nobody == null) {
-            nobody = Route.toNobody(members.messageRoute(rank()).connection);
+        try (var _ = guard.enter()) {
+            if (nobody == null) {
+                nobody = Route.toNobody(members.messageRoute(rank()).connection);
+            }
+            return nobody;
         }
-        return nobody;
     }
 
     @Override
     public void setTimeout(Duration timeout) {
-        timeoutNanos = Math.max(TimeUnit.NANOSECONDS.convert(timeout), 0);
+        try (var _ = guard.enter()) {
+            timeoutNanos = Math.max(TimeUnit.NANOSECONDS.convert(timeout), 0);
+        }
     }
 
     @Override
@@ -85,35 +92,37 @@ public final class LocalGroup extends AbstractInbox implements Group {
 
     @Override
     public @Nullable Group split(int colour, int key) {
-        requireUsable();
-        record Wish(int rank, int colour, int key, int contextId) {}
-        Membership part = engine.groups.newGroup();
-        boolean formed = false;
-        try {
-            IntStream.range(0, size()).forEach(rank -> part.expect(connectionOf(rank)));
-            int[] all = new int[3 * size()];
-            allGather(MemorySegment.ofArray(new int[] {colour, key, part.messages.id}), MemorySegment.ofArray(all));
-            if (colour < 0) {
+        try (var _ = guard.enter()) {
+            requireUsable();
+            record Wish(int rank, int colour, int key, int contextId) {}
+            Membership part = engine.groups.newGroup();
+            boolean formed = false;
+            try {
+                IntStream.range(0, size()).forEach(rank -> part.expect(connectionOf(rank)));
+                int[] all = new int[3 * size()];
+                allGather(MemorySegment.ofArray(new int[] {colour, key, part.messages.id}), MemorySegment.ofArray(all));
+                if (colour < 0) {
+                    barrier();
+                    return null;
+                }
+                List<Wish> wishes = IntStream.range(0, size())
+                        .mapToObj(rank -> new Wish(rank, all[3 * rank], all[3 * rank + 1], all[3 * rank + 2]))
+                        .filter(wish -> wish.colour == colour)
+                        .sorted(Comparator.comparingInt(Wish::key))
+                        .toList();
+                part.settle(
+                        wishes.stream().map(wish -> connectionOf(wish.rank)).toList(),
+                        wishes.stream().mapToInt(Wish::contextId).toArray());
+                // Whoever gets past this knows that the others can tell it if they have not.
                 barrier();
-                return null;
-            }
-            List<Wish> wishes = IntStream.range(0, size())
-                    .mapToObj(rank -> new Wish(rank, all[3 * rank], all[3 * rank + 1], all[3 * rank + 2]))
-                    .filter(wish -> wish.colour == colour)
-                    .sorted(Comparator.comparingInt(Wish::key))
-                    .toList();
-            part.settle(
-                    wishes.stream().map(wish -> connectionOf(wish.rank)).toList(),
-                    wishes.stream().mapToInt(Wish::contextId).toArray());
-            // Whoever gets past this knows that the others can tell it if they have not.
-            barrier();
-            LocalGroup group = new LocalGroup(endpoint, part, false);
-            group.timeoutNanos = timeoutNanos;
-            formed = true;
-            return group;
-        } finally {
-            if (!formed) {
-                part.close();
+                LocalGroup group = new LocalGroup(endpoint, part, false);
+                group.timeoutNanos = timeoutNanos;
+                formed = true;
+                return group;
+            } finally {
+                if (!formed) {
+                    part.close();
+                }
             }
         }
     }
@@ -204,8 +213,10 @@ public final class LocalGroup extends AbstractInbox implements Group {
         if (ownsEndpoint) {
             endpoint.close();
         } else if (!engine.isClosed()) {
-            engine.requireOutsideHandler();
-            members.close();
+            try (var _ = guard.enter()) {
+                engine.requireOutsideHandler();
+                members.close();
+            }
         }
     }
 
@@ -225,35 +236,38 @@ public final class LocalGroup extends AbstractInbox implements Group {
     }
 
     private long start(Kind kind, int root, MemorySegment source, MemorySegment into, @Nullable Kernel kernel) {
-        requireUsable();
-        Collective collective = engine.requests.start(engine.requests.collectives);
-        members.queue.submit(collective.begin(kind, root, source, into, kernel), 0);
-        return collective.request;
+        try (var _ = guard.enter()) {
+            requireUsable();
+            Collective collective = engine.requests.start(engine.requests.collectives);
+            members.queue.submit(collective.begin(kind, root, source, into, kernel), false);
+            return collective.request;
+        }
     }
 
     private void run(Kind kind, int root, MemorySegment source, MemorySegment into, @Nullable Kernel kernel) {
-        requireUsable();
-        members.requireNoClaim();
-        engine.counts.startTiming(EndpointMetric.SYNC_NANOS);
-        try {
-            if (!engine.poller.isCalm()) {
-                // The last collective that had to wait ended the calm, and only a full round can find it again.
-                engine.progress();
+        try (var _ = guard.enter()) {
+            requireUsable();
+            members.requireNoClaim();
+            engine.counts.startTiming(EndpointMetric.SYNC_NANOS);
+            try {
+                if (engine.poller.hasOtherWork()) {
+                    engine.progress();
+                }
+                members.queue.submit(blocking.begin(kind, root, source, into, kernel), true);
+                if (blocking.pending && !engine.await(blocking, Deadline.afterNanos(timeoutNanos))) {
+                    throw new WaitTimeoutException("Rank " + rank() + " gave up " + kind + " after "
+                            + TimeUnit.NANOSECONDS.toMillis(timeoutNanos) + " ms, waiting for the ranks "
+                            + members.queue.awaitedRanks() + ". This group's collectives have ended");
+                }
+            } finally {
+                engine.counts.stopTiming();
+                if (blocking.pending) {
+                    members.queue.giveUp();
+                }
             }
-            members.queue.submit(blocking.begin(kind, root, source, into, kernel), engine.poller.calmSpins());
-            if (blocking.pending && !engine.await(blocking, Deadline.afterNanos(timeoutNanos))) {
-                throw new WaitTimeoutException("Rank " + rank() + " gave up " + kind + " after "
-                        + TimeUnit.NANOSECONDS.toMillis(timeoutNanos) + " ms, waiting for the ranks "
-                        + members.queue.awaitedRanks() + ". This group's collectives have ended");
-            }
-        } finally {
-            engine.counts.stopTiming();
-            if (blocking.pending) {
-                members.queue.giveUp();
-            }
+            engine.requireOpen();
+            blocking.requireSuccess();
         }
-        engine.requireOpen();
-        blocking.requireSuccess();
     }
 
     private Connection connectionOf(int rank) {

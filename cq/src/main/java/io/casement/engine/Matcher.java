@@ -49,8 +49,10 @@ final class Matcher {
             receive.endEmpty(Completion.Status.PEER_LOST, obstacle);
         } else {
             receive.wantedContext.expect(source);
+            if (posted.isEmpty()) {
+                engine.dispatcher.onReceivePosted();
+            }
             posted.add(receive);
-            engine.poller.disturb();
         }
     }
 

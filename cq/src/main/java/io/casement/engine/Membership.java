@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Who is in a group, and what has become of them. A group has two contexts, one for its users' messages and one for its
  * collectives, and so two routes to each member.
  */
-final class Membership {
+final class Membership extends Task {
     /** The word of a notice that its sender has closed the group. Any other ends the group's collectives. */
     private static final long LEFT = Long.MAX_VALUE;
 
@@ -96,11 +96,27 @@ final class Membership {
         return messageRoute(rank).connection.outbox.unreadBytes() == 0 ? lastToLeave : null;
     }
 
-    void useEveryLink() {
+    /** For a receive from any source. */
+    void expectAnyMember() {
         if (!usesEveryLink) {
             usesEveryLink = true;
             messageRoutes.forEach(route -> route.connection.link.use());
         }
+        if (lastToLeave != null) {
+            engine.tasks.schedule(this);
+        }
+    }
+
+    /** Once everyone else has left, a receive from any source can wait only for what this endpoint sent itself. */
+    @Override
+    int doWork(int budget) {
+        engine.matcher.failHopelessReceives(messages, null);
+        return 0;
+    }
+
+    @Override
+    boolean hasWork() {
+        return engine.matcher.posted.anyWaitingFor(messages, null);
     }
 
     /** A member's link has been lost, or it has said that it has left. */
@@ -114,7 +130,7 @@ final class Membership {
         }
         if (lastToLeave == null && messageRoutes.stream().filter(Route::isGone).count() == size() - 1) {
             lastToLeave = member;
-            engine.groups.markDeserted(this);
+            engine.tasks.schedule(this);
         }
         failWhatIsHopeless();
     }
@@ -179,7 +195,7 @@ final class Membership {
                 }
             }
         }
-        engine.poller.disturb();
+        engine.tasks.schedule(queue);
     }
 
     private void tellOthers(List<Route> routes, long word) {

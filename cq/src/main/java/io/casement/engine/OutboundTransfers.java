@@ -116,14 +116,15 @@ final class OutboundTransfers {
 
     private boolean tryChunk(Send send) {
         int length = (int) Math.min(send.length - send.bytesStreamed, link.maxPayload());
-        MappedBuffer room = link.tryClaim(length);
-        if (room == null) {
+        Outbox outbox = connection.outbox;
+        if (!outbox.tryReserve(length)) {
             return false;
         }
+        MappedBuffer room = outbox.writer.claim(Frames.CHUNK, Frames.transferWord(send.slot, send.attempt), length);
         try {
             send.payload.copyTo(send.bytesStreamed, room, length);
         } catch (RuntimeException unusableBuffer) {
-            link.abort();
+            outbox.writer.abort();
             if (withdraw(send)) {
                 send.fail(Completion.Status.FAILED, unusableBuffer);
             } else {
@@ -131,7 +132,7 @@ final class OutboundTransfers {
             }
             return true;
         }
-        link.commit(Frames.CHUNK, Frames.transferWord(send.slot, send.attempt), length);
+        outbox.commit();
         send.bytesStreamed += length;
         connection.engine.bytesStreamed += length;
         if (send.bytesStreamed == send.length) {

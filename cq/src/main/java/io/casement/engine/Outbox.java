@@ -1,12 +1,13 @@
 package io.casement.engine;
 
 import io.casement.Completion;
+import io.casement.inline.Tally;
 import io.casement.monitor.DataPath;
 import io.casement.monitor.Incident;
 import io.casement.monitor.LinkCounts;
 import io.casement.monitor.LinkMetric;
 import io.casement.shm.memory.MappedBuffer;
-import io.casement.shm.memory.Span;
+import io.casement.shm.ring.RingWriter;
 import io.casement.transport.Link;
 import io.casement.util.Chain;
 import java.util.ArrayList;
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one link's messages, each lane in the order sent and within the credit that the peer has given. */
 final class Outbox {
+
+    final RingWriter writer;
     final OutboundTransfers transfers;
     final Backlog backlog;
     final int maxInlineLength;
@@ -30,38 +33,37 @@ final class Outbox {
 
     /** The sends of one lane that are waiting, and its credit. */
     static final class Lane {
+        final Tally inline = new Tally();
+
         private final Chain<Send> queue = new Chain<>();
-        private long charged;
+        private long offersAndGifts;
         private long allowed;
-        private long inlineMessages;
-        private long inlineBytes;
 
         private Lane(long credit) {
             allowed = credit;
         }
 
         void addCounts(LinkCounts into) {
-            into.addSent(DataPath.INLINE, inlineMessages, inlineBytes);
+            into.addSent(DataPath.INLINE, inline.messages(), inline.bytes());
         }
 
-        long messages() {
-            return inlineMessages;
+        private long charged() {
+            return Frames.chargeFor(inline, offersAndGifts);
         }
 
-        private void chargeInline(int length) {
-            charged += Frames.HEADER_CHARGE + length;
-            countInline(length);
+        private long credit() {
+            return allowed - charged();
         }
 
-        private void countInline(int length) {
-            inlineMessages++;
-            inlineBytes += length;
+        private boolean hasCredit(int inlineLength) {
+            return Frames.HEADER_CHARGE + inlineLength <= credit();
         }
     }
 
     Outbox(Connection connection) {
         this.connection = connection;
         link = connection.link;
+        writer = link.writer();
         transfers = new OutboundTransfers(connection);
         backlog = new Backlog(connection);
         long credit = link.peerQueueLimit();
@@ -82,27 +84,26 @@ final class Outbox {
         return connection.isLost() ? 0 : link.unreadBytes() + queuedBytes;
     }
 
-    /** Room in the ring for an inline message, or null if it would have to wait. */
-    @Nullable
-    MappedBuffer tryClaim(Route route, int length) {
-        return mayGoNow(route, length) ? link.tryClaim(length) : null;
+    /** Makes room for an inline message, unless it would have to wait for its turn, for credit or for the reader. */
+    boolean tryReserve(Lane lane, int length) {
+        return lane.queue.isEmpty() && lane.hasCredit(length) && tryReserve(length);
     }
 
-    void commit(Route route, long tag, int length) {
-        link.commit(route.frameType(Frames.INLINE), tag, length);
-        route.lane.chargeInline(length);
+    /**
+     * Makes room for a frame in the ring. The writer may then go on without asking for as long as the room lasts and
+     * both lanes are sure to have the credit, unless a send is waiting.
+     */
+    boolean tryReserve(int length) {
+        long room = link.reserve(length);
+        long credit = Math.min(lanes[0].credit(), lanes[1].credit());
+        writer.allow(queued > 0 ? 0 : Math.min(room, credit / Frames.MAX_CHARGE_PER_BYTE));
+        return room > 0;
     }
 
-    /** Sends an inline message unless it would have to wait. */
-    boolean tryWrite(Route route, long tag, Span payload) {
-        int length = (int) payload.length();
-        boolean written = payload.length() <= maxInlineLength
-                && mayGoNow(route, length)
-                && link.tryWrite(route.frameType(Frames.INLINE), tag, payload);
-        if (written) {
-            route.lane.chargeInline(length);
-        }
-        return written;
+    /** Commits a frame that a {@link io.casement.inline.MessageWriter} did not claim. */
+    void commit() {
+        writer.commit();
+        link.flush();
     }
 
     /** Sends now if it can, and otherwise in its turn. Any failure ends the operation and is not thrown. */
@@ -113,7 +114,7 @@ final class Outbox {
             send.finish(Completion.Status.OK);
         } else if (link.isEnded() || route.isBarred()) {
             send.failForLossOf(route.culprit());
-        } else if (!route.lane.queue.isEmpty() || connection.claim.isOpen() || !tryStart(send)) {
+        } else if (!route.lane.queue.isEmpty() || connection.hasClaim() || !tryStart(send)) {
             connection.counts.add(LinkMetric.BACK_PRESSURE, 1);
             enqueue(route.lane.queue, send);
         }
@@ -126,14 +127,14 @@ final class Outbox {
         notice.isNotice = true;
         if (route.lane.queue.toList().stream().anyMatch(send -> send.route == route)) {
             enqueue(route.lane.queue, notice);
-        } else if (connection.claim.isOpen() || !tryStart(notice)) {
+        } else if (connection.hasClaim() || !tryStart(notice)) {
             enqueue(notices, notice);
         }
     }
 
     /** Writes up to {@code budget} frames of what is waiting. */
     int flush(int budget) {
-        if (connection.claim.isOpen() || !hasWork()) {
+        if (connection.hasClaim() || !hasWork()) {
             return 0;
         }
         backlog.noteThread();
@@ -172,8 +173,8 @@ final class Outbox {
     }
 
     void onCredit(int lane, long cleared) {
-        if (cleared < 0 || cleared > lanes[lane].charged) {
-            link.fail("it gives credit for " + cleared + " bytes, of " + lanes[lane].charged + " sent");
+        if (cleared < 0 || cleared > lanes[lane].charged()) {
+            link.fail("it gives credit for " + cleared + " bytes, of " + lanes[lane].charged() + " sent");
         } else {
             lanes[lane].allowed = cleared + link.peerQueueLimit();
         }
@@ -181,7 +182,7 @@ final class Outbox {
 
     /** A timeout is only a value, so say once if the cause is the peer's limit and not its speed. */
     void explainTimeout(Route route) {
-        if (!warnedOfCredit && !hasCredit(route.lane, maxInlineLength)) {
+        if (!warnedOfCredit && !route.lane.hasCredit(maxInlineLength)) {
             warnedOfCredit = true;
             connection.engine.incidents.report(
                     Incident.ERROR,
@@ -194,6 +195,7 @@ final class Outbox {
     private void enqueue(Chain<Send> queue, Send send) {
         queue.add(send.node);
         queued++;
+        writer.allow(0);
         queuedBytes += send.length;
         connection.engine.poller.activate(connection);
     }
@@ -226,63 +228,68 @@ final class Outbox {
         if (send.synchronous || send.length > maxInlineLength) {
             return tryOffer(send);
         }
+        return tryCopy(send);
+    }
+
+    private boolean tryCopy(Send send) {
         int length = (int) send.length;
-        int frameLength = send.hasData ? length + Long.BYTES : length;
-        MappedBuffer room = hasCredit(send.route().lane, length) ? link.tryClaim(frameLength) : null;
+        MappedBuffer room = tryClaim(send, Frames.INLINE, length, send.hasData ? length + Long.BYTES : length);
         if (room == null) {
             return false;
         }
         try {
-            copy(send.payload, room, length);
+            send.payload.copyTo(0, room, length);
+            if (send.hasData) {
+                room.putLong(length, send.data);
+            }
         } catch (RuntimeException unusableBuffer) {
-            dequeue(send);
+            writer.abort();
             send.fail(Completion.Status.FAILED, unusableBuffer);
             return true;
         }
-        if (send.hasData) {
-            room.putLong(length, send.data);
-        }
-        publish(send, Frames.INLINE, frameLength, length);
-        send.route().lane.countInline(length);
+        commit();
+        send.route().lane.inline.add(length);
         send.finish(Completion.Status.OK);
         return true;
     }
 
     private boolean tryNotify(Send send) {
-        if (link.tryClaim(0) == null) {
+        if (!tryReserve(0)) {
             return false;
         }
-        link.commitNotice(send.route().frameType(Frames.NOTICE), send.tag);
+        writer.claim(send.route().frameType(Frames.NOTICE), send.tag, 0);
+        writer.commit();
+        link.flushNotice();
         dequeue(send);
         send.finish(Completion.Status.OK);
         return true;
     }
 
     private boolean tryOffer(Send send) {
-        boolean ready = hasCredit(send.route().lane, 0) && transfers.hasSlotFor(send);
-        MappedBuffer header = ready ? link.tryClaim(Frames.OFFER_BYTES) : null;
+        MappedBuffer header = transfers.hasSlotFor(send) ? tryClaim(send, Frames.OFFER, 0, Frames.OFFER_BYTES) : null;
         if (header == null) {
             return false;
         }
+        send.location = send.length > maxInlineLength ? link.locate(send.payload) : Link.NOWHERE;
         header.putLong(Frames.LENGTH, send.length);
         header.putLong(Frames.OFFER_DATA, send.data);
-        send.location = send.length > maxInlineLength ? link.locate(send.payload) : Link.NOWHERE;
         header.putLong(Frames.OFFER_LOCATION, send.location);
-        dequeue(send);
         header.putLong(Frames.OFFER_SLOT, transfers.open(send));
-        publish(send, Frames.OFFER, Frames.OFFER_BYTES, 0);
+        commit();
+        send.route().lane.offersAndGifts++;
         return true;
     }
 
     private boolean tryGive(Send send, HeapBuffer gift) {
-        MappedBuffer header = hasCredit(send.route().lane, 0) ? link.tryClaim(Frames.GIFT_BYTES) : null;
+        MappedBuffer header = tryClaim(send, Frames.GIFT, 0, Frames.GIFT_BYTES);
         if (header == null) {
             return false;
         }
         header.putLong(Frames.LENGTH, gift.length());
         header.putLong(Frames.GIFT_OFFSET, gift.offset());
         header.putLong(Frames.GIFT_IS_HOMECOMING, gift.isBorrowed() ? 1 : 0);
-        publish(send, Frames.GIFT, Frames.GIFT_BYTES, 0);
+        commit();
+        send.route().lane.offersAndGifts++;
         connection.counts.addSent(DataPath.HANDED_OVER, 1, gift.length());
         connection.loans.onGiven(gift);
         send.gift = null;
@@ -290,11 +297,14 @@ final class Outbox {
         return true;
     }
 
-    private void publish(Send send, int kind, int frameLength, int chargedLength) {
+    /** Claims a send's first frame and takes the send out of its queue, or gives null if it must wait. */
+    private @Nullable MappedBuffer tryClaim(Send send, int kind, int inlineLength, int frameLength) {
         Route route = send.route();
-        link.commit(route.frameType(send.hasData ? kind | Frames.HAS_DATA : kind), send.tag, frameLength);
-        route.lane.charged += Frames.HEADER_CHARGE + chargedLength;
+        if (!route.lane.hasCredit(inlineLength) || !tryReserve(frameLength)) {
+            return null;
+        }
         dequeue(send);
+        return writer.claim(route.frameType(send.hasData ? kind | Frames.HAS_DATA : kind), send.tag, frameLength);
     }
 
     private void dequeue(Send send) {
@@ -303,22 +313,5 @@ final class Outbox {
             queued--;
             queuedBytes -= send.length;
         }
-    }
-
-    private void copy(Span payload, MappedBuffer room, int length) {
-        try {
-            payload.copyTo(0, room, length);
-        } catch (RuntimeException unusableBuffer) {
-            link.abort();
-            throw unusableBuffer;
-        }
-    }
-
-    private static boolean mayGoNow(Route route, int length) {
-        return !route.isBarred() && route.lane.queue.isEmpty() && hasCredit(route.lane, length);
-    }
-
-    private static boolean hasCredit(Lane lane, int length) {
-        return lane.charged + Frames.HEADER_CHARGE + length <= lane.allowed;
     }
 }

@@ -10,14 +10,20 @@ import java.lang.foreign.MemorySegment;
 import org.agrona.DirectBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** The one {@link Message} of an endpoint, pointed at each message in turn. */
+/** A {@link Message} that is pointed at each in turn: one for each ring, and one for the messages that were queued. */
 public final class PolledMessage extends Description implements Message {
+    private static final int CLOSED = 0;
+    private static final int OPEN = 1;
+    private static final int DEFERRED = 2;
+    private static final int KEPT = 3;
+
     private final Engine engine;
+
+    /** Null if the bytes are in a gift. */
     private @Nullable MappedBuffer payload;
+
     private @Nullable HeapBuffer gift;
-    private boolean open;
-    private boolean deferred;
-    private boolean kept;
+    private int state;
 
     PolledMessage(Engine engine) {
         this.engine = engine;
@@ -26,79 +32,85 @@ public final class PolledMessage extends Description implements Message {
     @Override
     public DirectBuffer buffer() {
         requireOpen();
-        return gift == null ? requireNonNull(payload) : gift.buffer();
+        return payload != null ? payload : requireNonNull(gift).buffer();
     }
 
     @Override
     public MemorySegment segment() {
         requireOpen();
-        return gift == null ? requireNonNull(payload).segment(false) : gift.segment(false);
+        return payload != null ? payload.segment(false) : requireNonNull(gift).segment(false);
     }
 
     @Override
     public void defer() {
         requireUndecided();
-        deferred = true;
+        state = DEFERRED;
     }
 
     @Override
     public SharedBuffer keep() {
-        requireUndecided();
-        HeapBuffer buffer;
-        if (gift == null) {
-            buffer = engine.heap.allocateNow(length);
-            buffer.buffer().putBytes(0, requireNonNull(payload), 0, (int) length);
-        } else {
-            buffer = gift.move();
-            gift = buffer;
+        try (var _ = engine.guard.enter()) {
+            requireUndecided();
+            HeapBuffer buffer;
+            if (payload != null) {
+                buffer = engine.heap.allocateNow(length);
+                buffer.buffer().putBytes(0, payload, 0, (int) length);
+            } else {
+                buffer = requireNonNull(gift).move();
+                gift = buffer;
+            }
+            state = KEPT;
+            return buffer;
         }
-        kept = true;
-        return buffer;
     }
 
     /** Points this at bytes in a buffer, or else in a gift. */
-    @SuppressWarnings("ReferenceEquality")
-    void open(@Nullable MappedBuffer bytes, @Nullable HeapBuffer given) {
-        if (payload != bytes || gift != given) {
-            payload = bytes;
-            gift = given;
-        }
-        open = true;
-        deferred = false;
-        kept = false;
+    void pointAt(@Nullable MappedBuffer bytes, @Nullable HeapBuffer given) {
+        payload = bytes;
+        gift = given;
+    }
+
+    void open() {
+        state = OPEN;
     }
 
     void close() {
-        open = false;
+        state = CLOSED;
+    }
+
+    /** Whether the handler has neither deferred nor kept the message. */
+    boolean isUndecided() {
+        return state == OPEN;
     }
 
     boolean isKept() {
-        return kept;
+        return state == KEPT;
+    }
+
+    boolean isDeferred() {
+        return state == DEFERRED;
     }
 
     /** Whether these bytes are part of the message that is being handled, and so will not outlast its handler. */
     boolean holds(Span bytes) {
-        if (!open || (kept && gift != null)) {
+        if (state == CLOSED || (isKept() && payload == null)) {
             return false;
         }
-        long start = gift == null ? requireNonNull(payload).addressOffset() : gift.address();
+        long start =
+                payload != null ? payload.addressOffset() : requireNonNull(gift).address();
         return bytes.nativeAddress() >= start && bytes.nativeAddress() < start + length;
     }
 
-    boolean isDeferred() {
-        return deferred;
-    }
-
     private void requireOpen() {
-        if (!open) {
+        if (state == CLOSED) {
             throw new IllegalStateException("A message is valid only until its handler returns. Copy it, or keep it");
         }
     }
 
     private void requireUndecided() {
         requireOpen();
-        if (deferred || kept) {
-            throw new IllegalStateException("This message has already been " + (kept ? "kept" : "deferred"));
+        if (!isUndecided()) {
+            throw new IllegalStateException("This message has already been " + (isKept() ? "kept" : "deferred"));
         }
     }
 }

@@ -1,10 +1,8 @@
 package io.casement.engine;
 
 import io.casement.monitor.EndpointMetric;
-import io.casement.shm.wait.Deadline;
 import io.casement.shm.wait.Doorbell;
 import io.casement.shm.wait.Idler;
-import io.casement.transport.Link;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,8 +17,10 @@ import org.jspecify.annotations.Nullable;
  * polled for a while, each review looks at one quiet link in turn, and each timed wake-up looks at them all.
  */
 final class Poller implements Idler.Sleeper {
-    private static final int CALM_SPINS = 128;
-    private static final int CALM_SYSTEM_CALLS = 32;
+    /** How long a receive watches for a frame before it looks at anything else: some microseconds. */
+    private static final int SPINS = 128;
+
+    private static final int SYSTEM_CALLS_WHILE_SPINNING = 32;
 
     private static final int POLLS_PER_REVIEW = 4096;
     /** So few links cost less to poll than to ring for. Not one between hosts, which takes a system call. */
@@ -28,15 +28,17 @@ final class Poller implements Idler.Sleeper {
 
     /** The poller's notes on one connection. */
     static final class State {
-        private final HeadStart headStart = new HeadStart(Deadline::now);
+
         private boolean polled;
         private boolean hushed;
         private boolean worked;
-        private long clearedAtReview;
+        private long positionAtReview;
     }
 
     private final Engine engine;
     private final Doorbell doorbell;
+    private final Task.Queue tasks;
+    private final PostedQueue posted;
     private final List<Connection> all = new ArrayList<>();
     private final List<List<Connection>> byBell =
             Stream.<List<Connection>>generate(ArrayList::new).limit(Long.SIZE).toList();
@@ -45,14 +47,14 @@ final class Poller implements Idler.Sleeper {
     private int busyRemoteCount;
     private int next;
     private int pollsUntilReview = POLLS_PER_REVIEW;
-    private boolean calm;
-    private int nextToCheck;
 
-    private @Nullable Connection skipped;
+    private int nextToCheck;
 
     Poller(Engine engine, Doorbell doorbell) {
         this.engine = engine;
         this.doorbell = doorbell;
+        tasks = engine.tasks;
+        posted = engine.matcher.posted;
     }
 
     /** Every connection that has not been released. */
@@ -72,12 +74,14 @@ final class Poller implements Idler.Sleeper {
         removeBusy(Arrays.asList(busy).indexOf(connection));
     }
 
-    /**
-     * Whether frames are all that there is to look for, so that a caller may read the busy links itself and skip a full
-     * round: no doorbell, no posted receive, and nothing waiting to be sent or fetched. Counts as a poll.
-     */
-    boolean isCalm() {
-        return calm && --pollsUntilReview > 0 && !doorbell.isRung();
+    /** Whether {@link #answerDoorbell} has anything to do. Counts as a poll. */
+    boolean needsAttention() {
+        return --pollsUntilReview <= 0 || doorbell.isRung();
+    }
+
+    /** Whether a call that wants one message must first see to something else. Counts as a poll. */
+    boolean hasOtherWork() {
+        return needsAttention() || hasWorkWaiting();
     }
 
     /** Whether a link between hosts is being polled. */
@@ -85,69 +89,77 @@ final class Poller implements Idler.Sleeper {
         return busyRemoteCount > 0;
     }
 
-    /** How long a waiting call watches the links itself before it makes full rounds: some microseconds. */
-    int calmSpins() {
-        return busyRemoteCount == 0 ? CALM_SPINS : CALM_SYSTEM_CALLS / busyRemoteCount + 1;
+    int busyCount() {
+        return busyCount;
     }
 
-    /** Ends the calm until a full round has been made. */
-    void disturb() {
-        calm = false;
+    Connection busy(int index) {
+        return busy[index];
+    }
+
+    long bytesSent() {
+        long bytes = 0;
+        for (int i = 0; i < busyCount; i++) {
+            bytes += busy[i].outbox.writer.position();
+        }
+        return bytes;
+    }
+
+    /** There must be a busy connection. */
+    Connection nextInTurn() {
+        int index = next < busyCount ? next : 0;
+        next = index + 1;
+        return busy[index];
     }
 
     boolean hasFrame() {
-        for (int i = 0; i < busyCount; i++) {
-            if (busy[i].link.hasFrame()) {
-                return true;
-            }
-        }
-        return false;
+        return hasFrameBesides(null);
     }
 
-    /** The next busy connection in turn whose link is worth a peek, or null. */
+    /** Whether there may be something to do other than reading this connection, which may be null. */
+    boolean hasInputBesides(@Nullable Connection connection) {
+        return busyRemoteCount > 0 || doorbell.isRung() || hasFrameBesides(connection);
+    }
+
+    /**
+     * Gives a connection that has a frame: {@code source}, or the next in turn if that is null. If {@code spins}, and
+     * nothing else needs doing, it waits some microseconds before it gives null.
+     */
     @Nullable
-    Connection nextWithFrame() {
-        Connection[] connections = busy;
-        int count = busyCount;
-        for (int turns = count, index = next; turns > 0; turns--, index++) {
-            index = index < count ? index : 0;
-            Connection connection = connections[index];
-            if (connection.link.hasFrame()) {
-                next = index + 1;
-                return connection;
-            }
+    Connection awaitFrame(@Nullable Connection source, boolean spins) {
+        Connection found = look(source);
+        if (found != null || !spins || hasWorkWaiting()) {
+            return found;
         }
-        return null;
-    }
-
-    /** For when {@link #nextWithFrame} has found nothing. */
-    void afterEmptyLook() {
-        if (next > 0 && next <= busyCount) {
-            afterEmptyLook(busy[next - 1]);
+        if (source != null || (next > 0 && next <= busyCount)) {
+            (source != null ? source : busy[next - 1]).inflow.onCaughtUp();
         }
-    }
-
-    /** Gives the peer a {@link HeadStart} if one is due, which ends as soon as there is anything else to do. */
-    void afterEmptyLook(Connection connection) {
-        int spins = connection.polling.headStart.spinsAfterEmptyLook(
-                connection.route.account.messages(), connection.route.lane.messages());
-        for (; spins > 0 && busyRemoteCount == 0 && !doorbell.isRung() && !hasFrameBesides(connection); spins--) {
+        int left = busyRemoteCount == 0 ? SPINS : SYSTEM_CALLS_WHILE_SPINNING / busyRemoteCount;
+        for (; found == null && left > 0 && !doorbell.isRung(); left--) {
             Thread.onSpinWait();
+            found = look(source);
         }
+        return found;
     }
 
-    /** Lets the connection that {@link #nextWithFrame} gave keep its turn, for a full round to serve. */
-    void keepTurn() {
-        next--;
+    /** Dispatches up to {@code budget} frames of the busy links in turn, but for {@code skipped}. */
+    @SuppressWarnings("ReferenceEquality")
+    int dispatchFrames(@Nullable Connection skipped, int budget) {
+        int frames = 0;
+        for (int turns = busyCount; turns > 0 && frames < budget; turns--) {
+            Connection connection = nextInTurn();
+            frames += connection == skipped ? 0 : connection.inflow.dispatchAll(budget - frames);
+        }
+        return frames;
     }
 
-    /** Has a connection polled directly again. */
+    /** Schedules a connection's task, and has its link polled directly again. */
     void activate(Connection connection) {
         State state = connection.polling;
         if (connection.isReleased()) {
             return;
         }
-        calm = false;
+        tasks.schedule(connection);
         state.worked = true;
         connection.link.setPolled(true);
         if (state.hushed) {
@@ -156,6 +168,7 @@ final class Poller implements Idler.Sleeper {
         }
         if (!state.polled) {
             state.polled = true;
+            connection.telling.askEachTime();
             if (busyCount == busy.length) {
                 busy = Arrays.copyOf(busy, 2 * busyCount);
             }
@@ -164,47 +177,19 @@ final class Poller implements Idler.Sleeper {
         }
     }
 
-    void answer(long doorbellBits) {
-        for (long bits = doorbellBits; bits != 0; bits &= bits - 1) {
+    /** Activates the connections that the doorbell has been rung for. False if it has not been. */
+    boolean answerDoorbell() {
+        if (pollsUntilReview <= 0) {
+            review();
+        }
+        long rungBits = doorbell.take();
+        for (long bits = rungBits; bits != 0; bits &= bits - 1) {
             List<Connection> rung = byBell.get(Long.numberOfTrailingZeros(bits));
             for (int i = 0; i < rung.size(); i++) {
                 activate(rung.get(i));
             }
         }
-    }
-
-    /** Advances the busy links in turn. One that is cut short by the budget goes last next time. */
-    @SuppressWarnings("ReferenceEquality")
-    int poll(int budget) {
-        int work = 0;
-        int turns = busyCount;
-        calm = skipped == null;
-        try {
-            for (; turns > 0 && busyCount > 0 && work < budget && !engine.satisfied; turns--) {
-                int index = next < busyCount ? next : 0;
-                next = index + 1;
-                work += busy[index] == skipped ? 0 : advance(busy[index], budget - work);
-            }
-        } finally {
-            // A round that was cut short has not seen everything, unless only idle links were left.
-            calm &= engine.matcher.posted.hasNoRequests()
-                    && engine.groups.isIdle()
-                    && (turns == 0 || isIdleButForFrames());
-        }
-        if (--pollsUntilReview <= 0) {
-            review();
-        }
-        return work;
-    }
-
-    /** Makes progress on the others, while a connection whose messages are already queued is being served. */
-    void progressExcept(Connection connection) {
-        skipped = connection;
-        try {
-            engine.progress();
-        } finally {
-            skipped = null;
-        }
+        return rungBits != 0;
     }
 
     @Override
@@ -228,30 +213,31 @@ final class Poller implements Idler.Sleeper {
         }
     }
 
-    private int advance(Connection connection, int budget) {
-        int done = connection.advance(budget);
-        connection.polling.worked |= done > 0;
-        calm &= !connection.needsFullRound();
-        return done;
+    private boolean hasWorkWaiting() {
+        return !tasks.isEmpty() || !posted.isEmpty();
+    }
+
+    private @Nullable Connection look(@Nullable Connection source) {
+        if (source != null) {
+            return source.inflow.hasFrame() ? source : null;
+        }
+        for (int turns = busyCount; turns > 0; turns--) {
+            Connection connection = nextInTurn();
+            if (connection.inflow.hasFrame()) {
+                return connection;
+            }
+        }
+        return null;
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private boolean hasFrameBesides(Connection connection) {
+    private boolean hasFrameBesides(@Nullable Connection connection) {
         for (int i = 0; i < busyCount; i++) {
-            if (busy[i] != connection && busy[i].link.hasFrame()) {
+            if (busy[i] != connection && busy[i].inflow.hasFrame()) {
                 return true;
             }
         }
         return false;
-    }
-
-    private boolean isIdleButForFrames() {
-        for (int i = 0; i < busyCount; i++) {
-            if (busy[i].needsFullRound()) {
-                return false;
-            }
-        }
-        return true;
     }
 
     private void review() {
@@ -260,11 +246,10 @@ final class Poller implements Idler.Sleeper {
         for (int i = busyCount - 1; i >= 0; i--) {
             Connection connection = busy[i];
             State state = connection.polling;
-            long cleared = connection.inflow.account(0).cleared()
-                    + connection.inflow.account(1).cleared();
-            boolean worked = state.worked || cleared != state.clearedAtReview;
-            state.clearedAtReview = cleared;
-            if (worked || connection.needsFullRound() || connection.link.hasInput()) {
+            long position = connection.reader.position();
+            boolean worked = state.worked || position != state.positionAtReview;
+            state.positionAtReview = position;
+            if (worked || connection.hasWork() || connection.inflow.hasFrame()) {
                 state.worked = false;
             } else if (state.hushed) {
                 state.polled = false;
@@ -283,8 +268,9 @@ final class Poller implements Idler.Sleeper {
     }
 
     private void rescueIfMissed(Connection connection) {
-        Link link = connection.link;
-        if ((link.hasFrame() || connection.needsAttention()) && connection.polling.hushed && !doorbell.isRung()) {
+        if ((connection.inflow.hasFrame() || connection.needsAttention())
+                && connection.polling.hushed
+                && !doorbell.isRung()) {
             engine.counts.add(EndpointMetric.WAKE_UPS_RESCUED, 1);
             activate(connection);
             // Counts as a wake-up, so that the links are hushed again before the next sleep.

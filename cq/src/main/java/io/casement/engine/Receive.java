@@ -2,7 +2,6 @@ package io.casement.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.casement.Inbox;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
 import io.casement.util.Chain;
@@ -14,8 +13,6 @@ final class Receive extends Operation {
     final Chain.Node<Receive> node = new Chain.Node<>(this);
 
     final Span into = new Span();
-    /** Whether a call is waiting for exactly this receive. Such a one is always the last posted. */
-    final boolean blocking;
 
     Context wantedContext;
     /** Null for any source. */
@@ -28,9 +25,9 @@ final class Receive extends Operation {
     /** The large message that it has matched and does not yet have. */
     InboundTransfers.@Nullable Transfer transfer;
 
-    Receive(Engine engine, boolean blocking) {
+    Receive(Engine engine) {
         super(engine);
-        this.blocking = blocking;
+
         wantedContext = engine.endpointContext;
     }
 
@@ -49,12 +46,6 @@ final class Receive extends Operation {
     @Override
     public int flags() {
         return RECEIVE | (hasData ? DATA : 0);
-    }
-
-    @SuppressWarnings("ReferenceEquality")
-    boolean accepts(Route from, long messageTag) {
-        return (wantedTag == messageTag || wantedTag == Inbox.ANY_TAG)
-                && (wantedSource == from || (wantedSource == null && wantedContext == from.context));
     }
 
     /** Whether the message that this now describes fits. If not, this receive has failed and the message stays. */
@@ -110,11 +101,5 @@ final class Receive extends Operation {
     void recycle() {
         into.clear();
         engine.requests.receives.give(this);
-    }
-
-    @Override
-    void finish(Status outcome) {
-        super.finish(outcome);
-        engine.satisfied |= blocking;
     }
 }

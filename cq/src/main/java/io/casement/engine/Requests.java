@@ -46,16 +46,18 @@ public final class Requests implements CompletionQueue {
         this.engine = engine;
         limit = engine.settings.requestLimit();
         sends = new Pool<>(() -> new Send(engine));
-        receives = new Pool<>(() -> new Receive(engine, false));
+        receives = new Pool<>(() -> new Receive(engine));
         collectives = new Pool<>(() -> new Collective(engine));
         windowRequests = new Pool<>(() -> new WindowRequest(engine));
     }
 
     @Override
     public long setContext(long request, Object context) {
-        engine.requireOpen();
-        find(request).context = context;
-        return request;
+        try (var _ = engine.guard.enter()) {
+            engine.requireOpen();
+            find(request).context = context;
+            return request;
+        }
     }
 
     @Override
@@ -75,13 +77,15 @@ public final class Requests implements CompletionQueue {
 
     @Override
     public int poll(Consumer<Completion> handler, int entryLimit, Duration timeout) {
-        PollLimit.requireValid(entryLimit);
-        long deadline = beginWait(timeout);
-        int work;
-        do {
-            work = engine.progress();
-        } while (completed.isEmpty() && engine.idle(work, deadline));
-        return collectReady(handler, entryLimit);
+        try (var _ = engine.guard.enter()) {
+            PollLimit.requireValid(entryLimit);
+            long deadline = beginWait(timeout);
+            int work;
+            do {
+                work = engine.progress();
+            } while (completed.isEmpty() && engine.idle(work, deadline));
+            return collectReady(handler, entryLimit);
+        }
     }
 
     int collectReady(Consumer<Completion> handler, int entryLimit) {
@@ -94,12 +98,14 @@ public final class Requests implements CompletionQueue {
 
     @Override
     public @Nullable Completion test(long request) {
-        engine.requireOutsideHandler();
-        Operation operation = find(request);
-        if (operation.pending) {
-            engine.progress();
+        try (var _ = engine.guard.enter()) {
+            engine.requireOutsideHandler();
+            Operation operation = find(request);
+            if (operation.pending) {
+                engine.progress();
+            }
+            return operation.pending ? null : collect(operation);
         }
-        return operation.pending ? null : collect(operation);
     }
 
     @Override
@@ -134,9 +140,11 @@ public final class Requests implements CompletionQueue {
 
     @Override
     public boolean cancel(long request) {
-        engine.requireOutsideHandler();
-        Operation operation = find(request);
-        return operation.pending && operation.cancel();
+        try (var _ = engine.guard.enter()) {
+            engine.requireOutsideHandler();
+            Operation operation = find(request);
+            return operation.pending && operation.cancel();
+        }
     }
 
     /** An operation from one of the pools, counted as a request. The caller must see that it ends. */
@@ -184,31 +192,35 @@ public final class Requests implements CompletionQueue {
     }
 
     private @Nullable Completion await(long request, long deadline) {
-        engine.requireOutsideHandler();
-        Operation operation = find(request);
-        if (!engine.await(operation, deadline)) {
-            return null;
+        try (var _ = engine.guard.enter()) {
+            engine.requireOutsideHandler();
+            Operation operation = find(request);
+            if (!engine.await(operation, deadline)) {
+                return null;
+            }
+            RuntimeException error = failureOf(collect(operation));
+            if (error != null) {
+                throw error;
+            }
+            return operation;
         }
-        RuntimeException error = failureOf(collect(operation));
-        if (error != null) {
-            throw error;
-        }
-        return operation;
     }
 
     private int awaitAny(long[] requests, long deadline) {
-        engine.requireOutsideHandler();
-        engine.beginWait();
-        while (true) {
-            boolean any = false;
-            for (int i = 0; i < requests.length; i++) {
-                if (requests[i] != NO_REQUEST && !find(requests[i]).pending) {
-                    return i;
+        try (var _ = engine.guard.enter()) {
+            engine.requireOutsideHandler();
+            engine.beginWait();
+            while (true) {
+                boolean any = false;
+                for (int i = 0; i < requests.length; i++) {
+                    if (requests[i] != NO_REQUEST && !find(requests[i]).pending) {
+                        return i;
+                    }
+                    any |= requests[i] != NO_REQUEST;
                 }
-                any |= requests[i] != NO_REQUEST;
-            }
-            if (!any || !awaitAnotherCompletion(deadline)) {
-                return -1;
+                if (!any || !awaitAnotherCompletion(deadline)) {
+                    return -1;
+                }
             }
         }
     }
@@ -223,23 +235,25 @@ public final class Requests implements CompletionQueue {
     }
 
     private boolean awaitAll(long[] requests, long deadline) {
-        engine.requireOutsideHandler();
-        for (long request : requests) {
-            if (request != NO_REQUEST && !engine.await(find(request), deadline)) {
-                return false;
+        try (var _ = engine.guard.enter()) {
+            engine.requireOutsideHandler();
+            for (long request : requests) {
+                if (request != NO_REQUEST && !engine.await(find(request), deadline)) {
+                    return false;
+                }
             }
-        }
-        RuntimeException first = null;
-        for (long request : requests) {
-            if (request != NO_REQUEST) {
-                Operation operation = collect(find(request));
-                first = first == null ? failureOf(operation) : first;
+            RuntimeException first = null;
+            for (long request : requests) {
+                if (request != NO_REQUEST) {
+                    Operation operation = collect(find(request));
+                    first = first == null ? failureOf(operation) : first;
+                }
             }
+            if (first != null) {
+                throw first;
+            }
+            return true;
         }
-        if (first != null) {
-            throw first;
-        }
-        return true;
     }
 
     private static @Nullable RuntimeException failureOf(Operation operation) {

@@ -19,7 +19,7 @@ public final class ReservedMessage extends Description implements Reservation {
 
     ReservedMessage(Engine engine) {
         this.engine = engine;
-        receive = new Receive(engine, true);
+        receive = new Receive(engine);
     }
 
     ReservedMessage of(Arrival message) {
@@ -32,41 +32,49 @@ public final class ReservedMessage extends Description implements Reservation {
 
     @Override
     public void receive(MemorySegment into) {
-        Arrival message = arrival();
-        receive.into.of(into);
-        take(message, Deadline.NEVER);
+        try (var _ = engine.guard.enter()) {
+            Arrival message = arrival();
+            receive.into.of(into);
+            take(message, Deadline.NEVER);
+        }
     }
 
     @Override
     public boolean receive(MemorySegment into, Duration timeout) {
-        Arrival message = arrival();
-        receive.into.of(into);
-        return take(message, Deadline.after(timeout));
+        try (var _ = engine.guard.enter()) {
+            Arrival message = arrival();
+            receive.into.of(into);
+            return take(message, Deadline.after(timeout));
+        }
     }
 
     @Override
     public SharedBuffer keep() {
-        Arrival message = arrival();
-        if (message.gift != null) {
-            HeapBuffer buffer = message.gift.move();
-            discard();
-            return buffer;
-        }
-        HeapBuffer buffer = requireNonNull(engine.heap.allocate(length, Deadline.NEVER));
-        try {
-            buffer.pointAt(receive.into);
-            take(message, Deadline.NEVER);
-            return buffer;
-        } catch (RuntimeException e) {
-            buffer.close();
-            throw e;
+        try (var _ = engine.guard.enter()) {
+            Arrival message = arrival();
+            if (message.gift != null) {
+                HeapBuffer buffer = message.gift.move();
+                discard();
+                return buffer;
+            }
+            HeapBuffer buffer = requireNonNull(engine.heap.allocate(length, Deadline.NEVER));
+            try {
+                buffer.pointAt(receive.into);
+                take(message, Deadline.NEVER);
+                return buffer;
+            } catch (RuntimeException e) {
+                buffer.close();
+                throw e;
+            }
         }
     }
 
     @Override
     public void discard() {
-        engine.matcher.retire(arrival());
-        end();
+        try (var _ = engine.guard.enter()) {
+            engine.matcher.retire(arrival());
+            end();
+        }
     }
 
     private boolean take(Arrival message, long deadline) {

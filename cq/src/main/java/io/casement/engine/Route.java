@@ -3,16 +3,20 @@ package io.casement.engine;
 import io.casement.Group;
 import io.casement.Peer;
 import io.casement.PeerLostException;
-import io.casement.shm.memory.Span;
-import io.casement.shm.ring.Frame;
+import io.casement.inline.MessageWriter;
+import io.casement.shm.memory.MappedBuffer;
 import io.casement.util.TagIndex;
-import org.jspecify.annotations.Nullable;
 
 /** A peer as seen from one context: how it stands there, and the queues of receives and messages that name it. */
 public abstract sealed class Route extends AbstractInbox implements Peer permits SendingRoute {
     final Connection connection;
     final Outbox.Lane lane;
     final Account account;
+    final MessageWriter writer;
+
+    /** The type of the frames in which this peer's inline messages come. */
+    final int inlineType;
+
     final TagIndex<Receive> posted = new TagIndex<>();
     final TagIndex<Arrival> arrivals = new TagIndex<>();
 
@@ -21,7 +25,7 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
     private final boolean nobody;
     /** The peer's own id for this context. */
     private int remoteContext;
-    /** Keeps sends off the quick paths: this is nobody, or a group that is closed, broken or without this peer. */
+    /** Whether this is nobody, or in a group that is closed, broken or without this peer. */
     private boolean barred;
 
     private boolean left;
@@ -32,8 +36,11 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
         this.nobody = nobody;
         lane = connection.outbox.lane(Frames.laneOf(context.id));
         account = connection.inflow.account(Frames.laneOf(context.id));
-        remoteContext = context.id;
+        inlineType = context.id << Frames.CONTEXT_SHIFT | Frames.INLINE;
+        writer = new MessageWriter(
+                engine.guard, connection.outbox.writer, lane.inline, connection.link.peerName(), this::flush);
         barred = nobody;
+        address(context.id);
     }
 
     static Route of(Connection connection, Context context) {
@@ -78,8 +85,10 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
 
     @Override
     public final void close() {
-        if (!nobody) {
-            connection.link.end();
+        try (var _ = guard.enter()) {
+            if (!nobody) {
+                connection.link.end();
+            }
         }
     }
 
@@ -93,41 +102,17 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
         return this;
     }
 
-    /**
-     * Watches this peer's link for as long as the endpoint is calm, but for {@code spins} looks at most. True if it
-     * is then worth a peek.
-     */
-    @SuppressWarnings("ReferenceEquality")
-    final boolean watch(int spins) {
-        Poller poller = engine.poller;
-        for (int left = spins; left > 0 && poller.isCalm(); left--) {
-            if (connection.link.hasFrame()) {
-                return true;
-            }
-            if (lane == connection.route.lane) {
-                poller.afterEmptyLook(connection);
-            }
-            Thread.onSpinWait();
-        }
-        return false;
+    /** Whether the frame that the link is at is a message for a receive with this tag and this much room. */
+    final boolean isNext(long tag, long room) {
+        return connection.inflow.isMessage(this, tag) && connection.inflow.length() <= room;
     }
 
-    /** The frame that the link is at, if it is a whole message for this context with no immediate data. */
-    final @Nullable Frame peekPlainMessage() {
-        Frame frame = connection.link.peek();
-        return frame != null
-                        && frame.type() == (context.id << Frames.CONTEXT_SHIFT | Frames.INLINE)
-                        && frame.word() >= 0
-                ? frame
-                : null;
-    }
-
-    /** Copies the plain message that the link is at, which must fit, and passes it. */
-    final void take(Frame frame, Span into) {
-        int length = frame.payload().capacity();
-        into.copyFrom(frame.payload(), 0, length);
-        connection.link.consume();
-        account.pass(length);
+    /** Copies the message that {@link #isNext} into a receive's buffer, and describes it there. */
+    final void takeNext(Receive receive) {
+        connection.outbox.writer.prefetch();
+        MappedBuffer payload = connection.inflow.open(this, receive);
+        receive.into.copyFrom(payload, 0, payload.capacity());
+        connection.inflow.consume(this);
     }
 
     final int frameType(int kind) {
@@ -139,11 +124,12 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
             connection.link.fail("its writer gave the context id " + remoteContextId);
         }
         rank = memberRank;
-        remoteContext = remoteContextId;
+        address(remoteContextId);
     }
 
     final void bar() {
         barred = true;
+        writer.disable();
     }
 
     final void markLeft() {
@@ -179,5 +165,18 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
         // Another member can report a loss before it has been seen here.
         String what = left ? "has left the group" : isAlive() ? "has been lost" : connection.link.endReason();
         return new PeerLostException(this, who + " " + what);
+    }
+
+    private void address(int remoteContextId) {
+        remoteContext = remoteContextId;
+        if (!barred) {
+            writer.enable(frameType(Frames.INLINE), connection.outbox.maxInlineLength);
+        }
+    }
+
+    // A close from another thread sends a write to private pages, whose status then asks for this.
+    private void flush() {
+        connection.link.flush();
+        engine.requireOpen();
     }
 }

@@ -6,7 +6,6 @@ import io.casement.Completion;
 import io.casement.Inbox;
 import io.casement.reduce.Kernel;
 import io.casement.shm.memory.Span;
-import io.casement.shm.ring.Frame;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -43,7 +42,7 @@ final class Schedule {
 
     private final class Step {
         private final Send send = new Send(engine);
-        private final Receive receive = new Receive(engine, false);
+        private final Receive receive = new Receive(engine);
         private int action;
         private int member;
         private MemorySegment from = MemorySegment.NULL;
@@ -116,10 +115,10 @@ final class Schedule {
     }
 
     /**
-     * Does what can be done now, or within {@code spins} looks for each message. Throws if a step fails, and must then
+     * Does what can be done now, or if it {@code spins}, after a moment for each message. Throws if a step fails, and must then
      * be abandoned.
      */
-    int advance(int spins) {
+    int advance(boolean spins) {
         long budget = engine.progressLimit() * BYTES_PER_FRAME;
         int work = 0;
         while (started < count && budget > 0) {
@@ -175,19 +174,21 @@ final class Schedule {
     }
 
     // Each pair's messages come in order and each collective takes all of its own, so a receive needs no tag.
-    private void start(Step step, int spins) {
+    private void start(Step step, boolean spins) {
         Route route = group.collectiveRoute(step.member);
         started++;
         if (step.action == SEND) {
             Span payload = step.send.payload.of(step.from, step.fromOffset, step.length);
-            if (!route.connection.claim.isOpen() && route.connection.outbox.tryWrite(route, tag, payload)) {
+            if (route.writer.hasRoom(tag, step.length)) {
+                route.writer.write(tag, payload);
                 step.action = DONE;
             } else {
                 route.connection.outbox.submit(step.send.begin(route, tag));
             }
         } else {
-            Span into = step.receive.into.of(step.to, step.toOffset, step.length);
-            if (spins > 0 && receiveCalmly(route, into, spins)) {
+            step.receive.into.of(step.to, step.toOffset, step.length);
+            if (isNext(route, step.length, spins)) {
+                route.takeNext(step.receive);
                 step.action = DONE;
             } else {
                 engine.matcher.post(step.receive.begin(route.context, route, Inbox.ANY_TAG));
@@ -195,14 +196,13 @@ final class Schedule {
         }
     }
 
-    /** Takes the expected message straight from the ring. Posting a receive ends the calm, so none is overtaken. */
-    private boolean receiveCalmly(Route from, Span into, int spins) {
-        Frame frame = from.arrivals.isEmpty() && !from.isBarred() && from.watch(spins) ? from.peekPlainMessage() : null;
-        if (frame == null || frame.word() != tag || frame.payload().capacity() != into.length()) {
-            return false;
-        }
-        from.take(frame, into);
-        return true;
+    /** Whether the very message that is expected is next in its ring. */
+    private boolean isNext(Route from, long length, boolean spins) {
+        return from.arrivals.isEmpty()
+                && !from.isBarred()
+                && engine.poller.awaitFrame(from.connection, spins) != null
+                && from.isNext(tag, length)
+                && from.connection.inflow.length() == length;
     }
 
     /** Does a piece of a local step, and gives its size. */

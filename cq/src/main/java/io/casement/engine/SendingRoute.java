@@ -8,6 +8,7 @@ import io.casement.Envelope;
 import io.casement.Inbox;
 import io.casement.SendStatus;
 import io.casement.SharedBuffer;
+import io.casement.inline.MessageWriter;
 import io.casement.monitor.LinkMetric;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
@@ -19,8 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The sending calls of a {@link Route}. A subclass and not a field, to save each small message a load. */
 final class SendingRoute extends Route {
+
     private final Outbox outbox;
-    private final OpenClaim claim;
+    private final BacklogClaim backlogClaim;
     /** Serves every blocking send, and its span every send. */
     private final Send send;
 
@@ -29,7 +31,8 @@ final class SendingRoute extends Route {
     SendingRoute(Connection connection, Context context, boolean nobody) {
         super(connection, context, nobody);
         outbox = connection.outbox;
-        claim = nobody ? new OpenClaim(connection) : connection.claim;
+
+        backlogClaim = nobody ? new BacklogClaim(engine, outbox.backlog) : connection.backlogClaim;
         send = new Send(engine);
         payload = send.payload;
     }
@@ -41,76 +44,89 @@ final class SendingRoute extends Route {
 
     @Override
     public void send(long tag, MemorySegment bytes, long offset, long length) {
-        connection.link.expectSend();
-        payload.of(bytes, offset, length);
-        send(tag, Deadline.NEVER);
+        try (var _ = guard.enter()) {
+            payload.of(bytes, offset, length);
+            send(tag, Deadline.NEVER);
+        }
     }
 
     @Override
     public void send(long tag, DirectBuffer bytes, int offset, int length) {
-        connection.link.expectSend();
-        payload.of(bytes, offset, length);
-        send(tag, Deadline.NEVER);
+        try (var _ = guard.enter()) {
+            payload.of(bytes, offset, length);
+            send(tag, Deadline.NEVER);
+        }
     }
 
     @Override
     public boolean send(long tag, MemorySegment bytes, Duration timeout) {
-        payload.of(bytes);
-        return send(tag, Deadline.after(timeout));
+        try (var _ = guard.enter()) {
+            payload.of(bytes);
+            return send(tag, Deadline.after(timeout));
+        }
     }
 
     @Override
     public void sendWithData(long tag, long data, MemorySegment bytes) {
-        requireSendable(tag);
-        payload.of(bytes);
-        Send prepared = prepare(tag);
-        prepared.setData(data);
-        run(prepared, Deadline.NEVER);
+        try (var _ = guard.enter()) {
+            requireSendable(tag);
+            payload.of(bytes);
+            Send prepared = prepare(tag);
+            prepared.setData(data);
+            run(prepared, Deadline.NEVER);
+        }
     }
 
     @Override
     public void sendSynchronous(long tag, MemorySegment bytes) {
-        requireSendable(tag);
-        engine.requireOutsideHandler();
-        payload.of(bytes);
-        prepare(tag).synchronous = true;
-        run(send, Deadline.NEVER);
+        try (var _ = guard.enter()) {
+            requireSendable(tag);
+            engine.requireOutsideHandler();
+            payload.of(bytes);
+            prepare(tag).synchronous = true;
+            run(send, Deadline.NEVER);
+        }
     }
 
     @Override
     public Envelope sendReceive(long sendTag, MemorySegment bytes, Inbox source, long receiveTag, MemorySegment into) {
-        requireSendable(sendTag);
-        engine.requireOutsideHandler();
-        AbstractInbox inbox = (AbstractInbox) source;
-        inbox.requireCallable(receiveTag);
-        if (inbox.engine != engine) {
-            throw new IllegalArgumentException("The source " + source + " belongs to another endpoint than " + this);
-        }
-        payload.of(bytes);
-        outbox.submit(prepare(sendTag));
-        try {
-            Envelope envelope = inbox.receiveUnlessFailing(receiveTag, into, send);
-            await(Deadline.NEVER);
-            return envelope;
-        } finally {
-            if (send.pending) {
-                send.cancel();
+        try (var _ = guard.enter()) {
+            requireSendable(sendTag);
+            engine.requireOutsideHandler();
+            AbstractInbox inbox = (AbstractInbox) source;
+            inbox.requireCallable(receiveTag);
+            if (inbox.engine != engine) {
+                throw new IllegalArgumentException(
+                        "The source " + source + " belongs to another endpoint than " + this);
+            }
+            payload.of(bytes);
+            outbox.submit(prepare(sendTag));
+            try {
+                Envelope envelope = inbox.receiveUnlessFailing(receiveTag, into, send);
+                await(Deadline.NEVER);
+                return envelope;
+            } finally {
+                if (send.pending) {
+                    send.cancel();
+                }
             }
         }
     }
 
     @Override
     public SendStatus trySend(long tag, MemorySegment bytes, long offset, long length) {
-        connection.link.expectSend();
-        payload.of(bytes, offset, length);
-        return trySend(tag);
+        try (var _ = guard.enter()) {
+            payload.of(bytes, offset, length);
+            return trySend(tag);
+        }
     }
 
     @Override
     public SendStatus trySend(long tag, DirectBuffer bytes, int offset, int length) {
-        connection.link.expectSend();
-        payload.of(bytes, offset, length);
-        return trySend(tag);
+        try (var _ = guard.enter()) {
+            payload.of(bytes, offset, length);
+            return trySend(tag);
+        }
     }
 
     @Override
@@ -125,44 +141,59 @@ final class SendingRoute extends Route {
 
     @Override
     public SendStatus tryClaim(long tag, long length) {
-        requireSendable(tag);
-        requireInline(length);
-        boolean claimed = claimRing(tag, (int) length) || (connection.catchUp() > 0 && claimRing(tag, (int) length));
-        return claimed || (isNobody() && claimAside(tag, (int) length)) ? SendStatus.OK : countedRefusal();
+        try (var _ = guard.enter()) {
+            if (hasRoomForClaim(tag, length)) {
+                writer.claim(tag, length);
+            } else if (isNobody()) {
+                claimInBacklog(tag, length);
+            } else {
+                return countedRefusal();
+            }
+            return SendStatus.OK;
+        }
     }
 
     @Override
     public Claim currentClaim() {
-        claim.room();
-        return claim;
+        try (var _ = guard.enter()) {
+            return backlogClaim.isOpen() ? backlogClaim : writer.currentClaim();
+        }
     }
 
     @Override
     public long startSend(long tag, MemorySegment bytes, long offset, long length) {
-        payload.of(bytes, offset, length);
-        return submit(newRequest(tag));
+        try (var _ = guard.enter()) {
+            payload.of(bytes, offset, length);
+            return submit(newRequest(tag));
+        }
     }
 
     @Override
     public long startSend(long tag, DirectBuffer bytes, int offset, int length) {
-        payload.of(bytes, offset, length);
-        return submit(newRequest(tag));
+        try (var _ = guard.enter()) {
+            payload.of(bytes, offset, length);
+            return submit(newRequest(tag));
+        }
     }
 
     @Override
     public long startSendWithData(long tag, long data, MemorySegment bytes) {
-        payload.of(bytes);
-        Send request = newRequest(tag);
-        request.setData(data);
-        return submit(request);
+        try (var _ = guard.enter()) {
+            payload.of(bytes);
+            Send request = newRequest(tag);
+            request.setData(data);
+            return submit(request);
+        }
     }
 
     @Override
     public long startSendSynchronous(long tag, MemorySegment bytes) {
-        payload.of(bytes);
-        Send request = newRequest(tag);
-        request.synchronous = true;
-        return submit(request);
+        try (var _ = guard.enter()) {
+            payload.of(bytes);
+            Send request = newRequest(tag);
+            request.synchronous = true;
+            return submit(request);
+        }
     }
 
     @Override
@@ -177,21 +208,23 @@ final class SendingRoute extends Route {
 
     @Override
     public SendStatus tryHandOver(long tag, SharedBuffer buffer) {
-        requireSendable(tag);
-        connection.catchUp();
-        HeapBuffer given = (HeapBuffer) buffer;
-        if (!sharesMemory()) {
-            return isAlive() && !isBarred() && ship(tag, given, Deadline.PASSED) ? SendStatus.OK : refusal();
+        try (var _ = guard.enter()) {
+            requireSendable(tag);
+            connection.catchUp();
+            HeapBuffer given = (HeapBuffer) buffer;
+            if (!sharesMemory()) {
+                return isAlive() && !isBarred() && ship(tag, given, Deadline.PASSED) ? SendStatus.OK : refusal();
+            }
+            HeapBuffer gift = engine.heap.giftFor(connection, given, Deadline.PASSED);
+            if (gift == null) {
+                return refusal();
+            }
+            outbox.submit(beginGift(tag, gift));
+            boolean sent = (!send.pending || !send.cancel()) && send.status() == Completion.Status.OK;
+            given.afterGiving(gift, sent);
+            engine.requireOpen();
+            return sent ? SendStatus.OK : refusal();
         }
-        HeapBuffer gift = engine.heap.giftFor(connection, given, Deadline.PASSED);
-        if (gift == null) {
-            return refusal();
-        }
-        outbox.submit(beginGift(tag, gift));
-        boolean sent = (!send.pending || !send.cancel()) && send.status() == Completion.Status.OK;
-        given.afterGiving(gift, sent);
-        engine.requireOpen();
-        return sent ? SendStatus.OK : refusal();
     }
 
     @Override
@@ -201,23 +234,40 @@ final class SendingRoute extends Route {
     }
 
     private boolean send(long tag, long deadline) {
-        requireSendable(tag);
-        if (outbox.tryWrite(this, tag, payload)) {
-            // After publishing, because a close from another thread sends the write to private pages.
-            engine.requireOpen();
-            return true;
-        }
-        return run(prepare(tag), deadline);
+        return tryWrite(tag) || run(prepare(tag), deadline);
     }
 
     private SendStatus trySend(long tag) {
-        requireSendable(tag);
-        requireInline(payload.length());
-        if (outbox.tryWrite(this, tag, payload) || (connection.catchUp() > 0 && outbox.tryWrite(this, tag, payload))) {
-            engine.requireOpen();
+        if (tryWrite(tag)) {
             return SendStatus.OK;
         }
+        requireInline(payload.length());
         return countedRefusal();
+    }
+
+    private boolean tryWrite(long tag) {
+        boolean hasRoom = writer.hasRoom(tag, payload.length()) || makeRoom(tag, payload.length());
+        if (hasRoom) {
+            writer.write(tag, payload);
+        }
+        return hasRoom;
+    }
+
+    private boolean hasRoomForClaim(long tag, long length) {
+        if (writer.hasRoom(tag, length) || makeRoom(tag, length)) {
+            return true;
+        }
+        requireInline(length);
+        return false;
+    }
+
+    /** For when the writer has no room: throws if the call is at fault, and otherwise makes room if it can at once. */
+    private boolean makeRoom(long tag, long length) {
+        requireSendable(tag);
+        return !isBarred()
+                && isInline(length)
+                && (outbox.tryReserve(lane, (int) length)
+                        || (connection.catchUp() > 0 && outbox.tryReserve(lane, (int) length)));
     }
 
     /** The operation for sending the payload: in a handler, a copy for the backlog. */
@@ -273,48 +323,42 @@ final class SendingRoute extends Route {
     }
 
     private @Nullable Claim claim(long tag, long length, long deadline) {
-        requireSendable(tag);
-        requireInline(length);
-        return claimRing(tag, (int) length) || awaitRoom(tag, (int) length, deadline) ? claim : null;
-    }
-
-    private boolean claimRing(long tag, int length) {
-        MappedBuffer room = outbox.tryClaim(this, length);
-        if (room != null) {
-            claim.open(this, tag, room, false);
+        try (var _ = guard.enter()) {
+            return hasRoomForClaim(tag, length) ? writer.claim(tag, length) : awaitClaim(tag, length, deadline);
         }
-        return room != null;
     }
 
-    private boolean claimAside(long tag, int length) {
-        claim.open(this, tag, outbox.backlog.reserve(length), true);
-        return true;
-    }
-
-    private boolean awaitRoom(long tag, int length, long deadline) {
+    private @Nullable Claim awaitClaim(long tag, long length, long deadline) {
         countedRefusal();
+        requireAlive();
+        if (isNobody() || engine.dispatcher.isInHandler()) {
+            return claimInBacklog(tag, length);
+        }
         engine.beginWait();
         while (true) {
+            int work = engine.progress();
+            if (makeRoom(tag, length)) {
+                return writer.claim(tag, length);
+            }
             requireAlive();
-            int work = connection.catchUp() + engine.progress();
-            if (claimRing(tag, length)) {
-                return true;
-            }
-            if (isNobody() || engine.dispatcher.isInHandler()) {
-                return claimAside(tag, length);
-            }
             if (!idle(work, deadline)) {
                 outbox.explainTimeout(this);
-                return false;
+                return null;
             }
         }
+    }
+
+    private Claim claimInBacklog(long tag, long length) {
+        // So that the next send looks for a claim.
+        outbox.writer.allow(0);
+        return backlogClaim.open(this, tag, length);
     }
 
     private Send newRequest(long tag) {
         requireSendable(tag);
         payload.requireAccess(false);
         engine.requests.requireRoom();
-        MappedBuffer copy = engine.dispatcher.message.holds(payload) ? outbox.backlog.reserve(payload.length()) : null;
+        MappedBuffer copy = engine.dispatcher.isHandling(payload) ? outbox.backlog.reserve(payload.length()) : null;
         if (copy != null) {
             payload.copyTo(0, copy, copy.capacity());
             payload.of(copy, 0, copy.capacity());
@@ -332,22 +376,24 @@ final class SendingRoute extends Route {
     }
 
     private boolean handOver(long tag, HeapBuffer given, long deadline) {
-        requireSendable(tag);
-        requireAlive();
-        if (!sharesMemory()) {
-            return ship(tag, given, deadline);
-        }
-        HeapBuffer gift = engine.heap.giftFor(connection, given, deadline);
-        if (gift == null) {
-            return false;
-        }
-        boolean sent = false;
-        try {
-            boolean inHandler = engine.dispatcher.isInHandler();
-            sent = run(inHandler ? outbox.backlog.ofGift(this, tag, gift) : beginGift(tag, gift), deadline);
-            return sent;
-        } finally {
-            given.afterGiving(gift, sent);
+        try (var _ = guard.enter()) {
+            requireSendable(tag);
+            requireAlive();
+            if (!sharesMemory()) {
+                return ship(tag, given, deadline);
+            }
+            HeapBuffer gift = engine.heap.giftFor(connection, given, deadline);
+            if (gift == null) {
+                return false;
+            }
+            boolean sent = false;
+            try {
+                boolean inHandler = engine.dispatcher.isInHandler();
+                sent = run(inHandler ? outbox.backlog.ofGift(this, tag, gift) : beginGift(tag, gift), deadline);
+                return sent;
+            } finally {
+                given.afterGiving(gift, sent);
+            }
         }
     }
 
@@ -397,22 +443,24 @@ final class SendingRoute extends Route {
         if (isBarred()) {
             context.requireOpen();
         }
-        if (tag < 0) {
-            throw new IllegalArgumentException("The tag " + tag + " is negative. A message needs a tag of 0 or more");
-        }
+        MessageWriter.requireValidTag(tag);
         requireNoClaim();
     }
 
     @Override
     void requireNoClaim() {
-        if (claim.isOpen()) {
+        if (backlogClaim.isOpen() || (outbox.writer.hasClaim() && !isNobody())) {
             engine.requireOpen();
-            throw new IllegalStateException("A claim to " + name() + " is open. Commit or close it first");
+            throw writer.claimInTheWay();
         }
     }
 
+    private boolean isInline(long length) {
+        return length >= 0 && length <= outbox.maxInlineLength;
+    }
+
     private void requireInline(long length) {
-        if (length < 0 || length > outbox.maxInlineLength) {
+        if (!isInline(length)) {
             throw new IllegalArgumentException("A claim or a trySend takes 0 to " + outbox.maxInlineLength
                     + " bytes, not " + length + ". Use send or startSend, or raise casement.ring.size");
         }

@@ -20,9 +20,9 @@ import java.util.Arrays;
  * row       0       8      0 while free; or a number that is new for each link &lt;&lt; 1 | 1 once the link has ended
  *           8       8      its carrier, in ASCII, padded with zeros
  *           64      64     the peer's name, padded with zeros
- *           128     32     each LinkMetric, in order
- *           160     80     for each DataPath, the messages and then the bytes sent
- *           240     80     the same, received
+ *           128     40     each LinkMetric, in order
+ *           168     80     for each DataPath, the messages and then the bytes sent
+ *           248     80     the same, received
  * </pre>
  */
 public final class CounterLayout {

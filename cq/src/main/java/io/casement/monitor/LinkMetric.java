@@ -5,7 +5,8 @@ public enum LinkMetric implements Metric {
     CARRIED_BYTES(Kind.TOTAL, "Bytes through the rings or the fabric, both ways, with headers and window operations"),
     BACK_PRESSURE(Kind.TOTAL, "Sends and claims that found no room at once"),
     SEND_BACKLOG_BYTES(Kind.LEVEL, "Bytes on their way to the peer that it has not read"),
-    RECEIVE_BACKLOG_BYTES(Kind.LEVEL, "Bytes of casement.queue.limit that the peer's unreceived messages take up");
+    RECEIVE_BACKLOG_BYTES(Kind.LEVEL, "Bytes of casement.queue.limit that the peer's unreceived messages take up"),
+    RING_BYTES(Kind.LEVEL, "The present size of the ring to the peer, or between hosts of its credit");
 
     private final Kind kind;
     private final String meaning;

@@ -4,6 +4,7 @@ import io.casement.Subscriber;
 import io.casement.TopicHandler;
 import io.casement.engine.Engine;
 import io.casement.shm.wait.Deadline;
+import io.casement.shm.wait.ThreadGuard;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +14,7 @@ public abstract non-sealed class AbstractSubscriber implements Subscriber {
 
     private final Topics topics;
     private final Engine engine;
+    private final ThreadGuard guard;
     private final String topic;
     private final int defaultLimit;
     private volatile boolean closed;
@@ -23,6 +25,7 @@ public abstract non-sealed class AbstractSubscriber implements Subscriber {
         this.topic = topic;
         this.teller = teller;
         engine = topics.engine;
+        guard = engine.guard();
         defaultLimit = engine.progressLimit();
     }
 
@@ -50,26 +53,30 @@ public abstract non-sealed class AbstractSubscriber implements Subscriber {
 
     @Override
     public final int poll(TopicHandler handler, int limit) {
-        teller.requirePollable(limit);
-        requireOpen();
-        return read(handler, limit);
+        try (var _ = guard.enter()) {
+            teller.requirePollable(limit);
+            requireOpen();
+            return read(handler, limit);
+        }
     }
 
     @Override
     public final int poll(TopicHandler handler, int limit, Duration timeout) {
-        long deadline = Deadline.after(timeout);
-        long news = teller.newsTold();
-        engine.beginWait();
-        while (true) {
-            int count = poll(handler, limit);
-            if (count > 0 || teller.newsTold() != news) {
-                return count;
-            }
-            if (engine.isDrowsy()) {
-                wantWaking();
-            }
-            if (!engine.pause(deadline)) {
-                return 0;
+        try (var _ = guard.enter()) {
+            long deadline = Deadline.after(timeout);
+            long news = teller.newsTold();
+            engine.beginWait();
+            while (true) {
+                int count = poll(handler, limit);
+                if (count > 0 || teller.newsTold() != news) {
+                    return count;
+                }
+                if (engine.isDrowsy()) {
+                    wantWaking();
+                }
+                if (!engine.pause(deadline)) {
+                    return 0;
+                }
             }
         }
     }

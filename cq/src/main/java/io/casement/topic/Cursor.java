@@ -5,6 +5,7 @@ import io.casement.shm.log.LogLayout;
 import io.casement.shm.log.LogReader;
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.ring.RecordLayout;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -18,13 +19,18 @@ final class Cursor {
     long incarnation;
 
     long sequence;
-    long index;
-
     private final Mapping memory;
+
+    /** The index less the sequence number. */
+    private long indexOffset;
 
     Cursor(TopicFile file) {
         memory = file.memory;
         reader = new LogReader(memory, file.capacity);
+    }
+
+    long index() {
+        return sequence + indexOffset;
     }
 
     Position position() {
@@ -44,13 +50,36 @@ final class Cursor {
         }
     }
 
-    /** Takes the fields of the mark that has been peeked. */
-    void takeMark() {
-        if (reader.word() <= 0 || reader.sequence() < 0) {
+    /** Passes a record that has been peeked. False, with nothing changed, if it is {@code lossy} and was overtaken. */
+    boolean tryPass(long header, boolean lossy) {
+        long word = reader.word();
+        boolean isMark = LogReader.isMark(header);
+        long markedSequence = isMark ? reader.markedSequence(header) : 0;
+        long markedIndex = isMark ? reader.markedIndex(header) : 0;
+        if (lossy && reader.isOvertaken()) {
+            return false;
+        }
+        if (RecordLayout.type(header) == LogLayout.MESSAGE) {
+            passMessage(header);
+            return true;
+        }
+        if (RecordLayout.type(header) == LogLayout.GAP) {
+            sequence += Math.max(word, 0);
+            indexOffset -= Math.max(word, 0);
+        } else if (isMark && word > 0 && markedSequence >= 0) {
+            incarnation = word;
+            sequence = markedSequence;
+            indexOffset = markedIndex - markedSequence;
+        } else {
             throw reader.corrupt();
         }
-        incarnation = reader.word();
-        sequence = reader.sequence();
+        reader.consume(header);
+        return true;
+    }
+
+    void passMessage(long header) {
+        reader.advance(header);
+        sequence++;
     }
 
     private boolean trySeek(Position target) {
@@ -68,12 +97,12 @@ final class Cursor {
         }
         for (long segment = newest; target.equals(Position.LATEST) && segment >= oldest; segment--) {
             begin(segment);
-            long first = index;
+            long first = index();
             walkWhile(segment, () -> true);
-            long last = index - 1;
+            long last = index() - 1;
             if (last >= first) {
                 begin(segment);
-                walkWhile(segment, () -> index < last || reader.peek() != LogLayout.MESSAGE);
+                walkWhile(segment, () -> index() < last || RecordLayout.type(reader.peek()) != LogLayout.MESSAGE);
                 return true;
             }
         }
@@ -96,48 +125,37 @@ final class Cursor {
     }
 
     private void begin(long segment) {
-        reader.moveTo(segment);
-        if (peek() != LogLayout.MARK) {
+        reader.enter(segment);
+        long header = peek();
+        if (!LogReader.isMark(header)) {
             throw reader.corrupt();
         }
-        step(LogLayout.MARK);
+        pass(header);
     }
 
     /** Stops at the end of the log, at the end of {@code lastSegment}, or before a record if the condition is false. */
     private void walkWhile(long lastSegment, BooleanSupplier condition) {
-        for (int kind = peek(); kind != LogReader.NOTHING && condition.getAsBoolean(); kind = peek()) {
-            if (kind != LogReader.END_OF_SEGMENT) {
-                step(kind);
+        for (long header = peek(); header != LogReader.NOTHING && condition.getAsBoolean(); header = peek()) {
+            if (header != LogReader.END_OF_SEGMENT) {
+                pass(header);
             } else if (reader.segment() < lastSegment) {
-                reader.moveTo(reader.segment() + 1);
+                reader.enter(reader.segment() + 1);
             } else {
                 return;
             }
         }
     }
 
-    private int peek() {
-        int kind = reader.peek();
-        requireNotOvertaken();
-        if (kind == LogReader.NONSENSE) {
-            throw reader.corrupt();
-        }
-        return kind;
-    }
-
-    private void step(int kind) {
-        index = kind == LogLayout.MARK ? reader.index() : kind == LogLayout.MESSAGE ? index + 1 : index;
-        requireNotOvertaken();
-        if (kind == LogLayout.MARK) {
-            takeMark();
-        } else {
-            sequence = reader.sequence() + (kind == LogLayout.MESSAGE ? 1 : 0);
-        }
-        reader.consume();
-    }
-
-    private void requireNotOvertaken() {
+    private long peek() {
+        long header = reader.peek();
         if (reader.isOvertaken()) {
+            throw new Overtaken();
+        }
+        return header;
+    }
+
+    private void pass(long header) {
+        if (!tryPass(header, true)) {
             throw new Overtaken();
         }
     }

@@ -8,14 +8,15 @@ import io.casement.Publisher;
 import io.casement.SendStatus;
 import io.casement.Subscription;
 import io.casement.engine.Engine;
+import io.casement.inline.MessageWriter;
+import io.casement.inline.Tally;
 import io.casement.monitor.EndpointMetric;
 import io.casement.shm.log.LogLayout;
 import io.casement.shm.log.LogWriter;
-import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Span;
-import io.casement.shm.memory.Word;
 import io.casement.shm.wait.Deadline;
+import io.casement.shm.wait.ThreadGuard;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
@@ -29,15 +30,14 @@ public final class LocalPublisher implements Publisher {
     private final TopicFile file;
     private final Mapping memory;
     private final Slots slots;
-    private final LogWriter writer;
-    private final Word sleepers;
+    private final ThreadGuard guard;
+    private final LogWriter log;
+    private final MessageWriter writer;
+    private final Tally sent = new Tally();
     private final int maxLength;
     private final long incarnation;
     private final long firstIndex;
     private final Span payload = new Span();
-    private final TopicClaim claim = new TopicClaim(this);
-
-    private long sequence;
 
     /** How many sequence numbers have gone to gaps, and so are not messages. */
     private long skipped;
@@ -51,23 +51,18 @@ public final class LocalPublisher implements Publisher {
         engine = topics.engine;
         memory = file.memory;
         slots = new Slots(file, memory, engine.residence());
-        sleepers = new Word(memory, LogLayout.SLEEPERS);
+        guard = engine.guard();
         maxLength = LogLayout.maxPayload(file.capacity);
         Cursor end = new Cursor(file);
         end.seek(Position.NEXT);
-        firstIndex = end.index;
-        // A reader goes on to the next segment's start, but that is the writer's only once it has been marked.
-        boolean isBetweenSegments = end.reader.offset() == 0;
-        long segment = end.reader.segment() - (isBetweenSegments ? 1 : 0);
-        writer = new LogWriter(
-                memory,
-                file.capacity,
-                segment,
-                isBetweenSegments ? file.capacity / LogLayout.SEGMENTS : end.reader.offset());
-        memory.putLongRelease(LogLayout.NEWEST, segment);
+        firstIndex = end.index();
+        log = new LogWriter(memory, file.capacity, end.reader.segment(), end.reader.offset());
+        writer = new MessageWriter(guard, log, sent, file.topic, this::wakeSubscribers);
+        writer.enable(LogLayout.MESSAGE, maxLength);
+        memory.putLongRelease(LogLayout.NEWEST, log.segment());
         // Before the mark, so that whoever reads that finds its publisher alive.
         memory.getAndSetLong(LogLayout.PUBLISHER, incarnation);
-        if (end.incarnation != incarnation && !writer.tryMark(incarnation, 0, firstIndex)) {
+        if (end.incarnation != incarnation && !log.tryMark(incarnation, 0, firstIndex)) {
             // If that must wait, the first message brings the mark.
             tryNextSegment();
         }
@@ -86,42 +81,52 @@ public final class LocalPublisher implements Publisher {
 
     @Override
     public Position position() {
-        return new Position(incarnation, sequence);
+        return new Position(incarnation, sequence());
     }
 
     @Override
     public long sequence() {
-        return sequence;
+        return sent.messages() + skipped;
     }
 
     @Override
     public void send(long tag, MemorySegment bytes, long offset, long length) {
-        payload.of(bytes, offset, length);
-        send(tag, Deadline.NEVER);
+        try (var _ = guard.enter()) {
+            payload.of(bytes, offset, length);
+            send(tag, Deadline.NEVER);
+        }
     }
 
     @Override
     public void send(long tag, DirectBuffer bytes, int offset, int length) {
-        payload.of(bytes, offset, length);
-        send(tag, Deadline.NEVER);
+        try (var _ = guard.enter()) {
+            payload.of(bytes, offset, length);
+            send(tag, Deadline.NEVER);
+        }
     }
 
     @Override
     public boolean send(long tag, MemorySegment bytes, Duration timeout) {
-        payload.of(bytes);
-        return send(tag, Deadline.after(timeout));
+        try (var _ = guard.enter()) {
+            payload.of(bytes);
+            return send(tag, Deadline.after(timeout));
+        }
     }
 
     @Override
     public SendStatus trySend(long tag, MemorySegment bytes, long offset, long length) {
-        payload.of(bytes, offset, length);
-        return send(tag, Deadline.PASSED) ? SendStatus.OK : SendStatus.BACK_PRESSURED;
+        try (var _ = guard.enter()) {
+            payload.of(bytes, offset, length);
+            return send(tag, Deadline.PASSED) ? SendStatus.OK : SendStatus.BACK_PRESSURED;
+        }
     }
 
     @Override
     public SendStatus trySend(long tag, DirectBuffer bytes, int offset, int length) {
-        payload.of(bytes, offset, length);
-        return send(tag, Deadline.PASSED) ? SendStatus.OK : SendStatus.BACK_PRESSURED;
+        try (var _ = guard.enter()) {
+            payload.of(bytes, offset, length);
+            return send(tag, Deadline.PASSED) ? SendStatus.OK : SendStatus.BACK_PRESSURED;
+        }
     }
 
     @Override
@@ -141,8 +146,9 @@ public final class LocalPublisher implements Publisher {
 
     @Override
     public Claim currentClaim() {
-        claim.room();
-        return claim;
+        try (var _ = guard.enter()) {
+            return writer.currentClaim();
+        }
     }
 
     @Override
@@ -155,16 +161,18 @@ public final class LocalPublisher implements Publisher {
     public long recorded() {
         long messages = memory.getLongVolatile(LogLayout.RECORDED) - firstIndex;
         requireOpen();
-        return Math.clamp(messages, 0, sequence);
+        return Math.clamp(messages, 0, sequence());
     }
 
     /** Passes on a journal's gap: subscribers are told of it, and its sequence numbers are left out. */
     public void sendGap(long count) {
-        makeRoom(0, 0, Deadline.NEVER);
-        sequence += Math.max(count, 0);
-        skipped += Math.max(count, 0);
-        writer.commit(LogLayout.GAP, count, sequence, 0);
-        afterPublishing();
+        try (var _ = guard.enter()) {
+            makeRoom(0, 0, Deadline.NEVER);
+            skipped += Math.max(count, 0);
+            log.claim(LogLayout.GAP, count, 0);
+            log.commit();
+            wakeSubscribers();
+        }
     }
 
     @Override
@@ -199,57 +207,50 @@ public final class LocalPublisher implements Publisher {
         return slots.clearTheDead();
     }
 
-    MappedBuffer room() {
-        return writer.payload();
+    long messagesSent() {
+        return sent.messages();
     }
 
-    void commit(long tag, int length) {
-        writer.commit(LogLayout.MESSAGE, tag, sequence++, length);
-        afterPublishing();
-    }
-
-    void abort() {
-        writer.abort();
+    void prefetch() {
+        log.prefetch();
     }
 
     private long index() {
-        return firstIndex + sequence - skipped;
+        return firstIndex + sent.messages();
     }
 
-    // No fence comes before the look for sleepers. They ask long before they sleep, and their sleep is bounded.
-    private void afterPublishing() {
-        if (sleepers.getAcquire() != 0) {
-            slots.wakeSubscribers();
-        }
-        // After publishing, because a close from another thread sends the write to private pages.
+    // A close from another thread sends a write to private pages, whose status then asks for this.
+    private void wakeSubscribers() {
+        slots.wakeSubscribers();
         requireOpen();
     }
 
     private boolean send(long tag, long deadline) {
-        if (!makeRoom(tag, payload.length(), deadline)) {
-            return false;
+        boolean hasRoom = writer.hasRoom(tag, payload.length()) || makeRoom(tag, payload.length(), deadline);
+        if (hasRoom) {
+            writer.write(tag, payload);
         }
-        int length = (int) payload.length();
-        try {
-            payload.copyTo(0, writer.payload(), length);
-        } catch (RuntimeException unusableBuffer) {
-            writer.abort();
-            requireOpen();
-            throw unusableBuffer;
-        }
-        commit(tag, length);
-        return true;
+        return hasRoom;
     }
 
     private @Nullable Claim claim(long tag, long length, long deadline) {
-        return makeRoom(tag, length, deadline) ? claim.open(tag) : null;
+        try (var _ = guard.enter()) {
+            return writer.hasRoom(tag, length) || makeRoom(tag, length, deadline) ? writer.claim(tag, length) : null;
+        }
     }
 
+    /** For when the writer has no room: throws if the call is at fault, and otherwise goes on to the next segment. */
     private boolean makeRoom(long tag, long length, long deadline) {
-        if ((tag | length) < 0 || length > maxLength || claim.isOpen() || closed) {
-            throw refusal(tag, length);
+        requireOpen();
+        if (log.hasClaim()) {
+            throw writer.claimInTheWay();
         }
-        return writer.tryClaim((int) length) || (awaitNextSegment(deadline) && writer.tryClaim((int) length));
+        MessageWriter.requireValidTag(tag);
+        if (length < 0 || length > maxLength) {
+            throw new IllegalArgumentException("A message of " + file.topic + " takes 0 to " + maxLength
+                    + " bytes, not " + length + ". Give the topic a larger log");
+        }
+        return log.tryReserve((int) length) || awaitNextSegment(deadline);
     }
 
     private boolean awaitNextSegment(long deadline) {
@@ -281,7 +282,7 @@ public final class LocalPublisher implements Publisher {
 
     /** The one that the next will take the place of. Negative until the log has gone round. */
     private long reusedSegment() {
-        return writer.segment() + 1 - LogLayout.SEGMENTS;
+        return log.segment() + 1 - LogLayout.SEGMENTS;
     }
 
     private boolean tryNextSegment() {
@@ -295,20 +296,8 @@ public final class LocalPublisher implements Publisher {
         if (slots.findReaderOf(reused) >= 0) {
             return false;
         }
-        writer.startNextSegment(incarnation, sequence, index());
+        log.startNextSegment(incarnation, sequence(), index());
         return true;
-    }
-
-    private RuntimeException refusal(long tag, long length) {
-        requireOpen();
-        if (claim.isOpen()) {
-            return new IllegalStateException("A claim to " + file.topic + " is open. Commit or close it first");
-        }
-        return new IllegalArgumentException(
-                tag < 0
-                        ? "The tag " + tag + " is negative. A message needs a tag of 0 or more"
-                        : "A message of " + file.topic + " takes 0 to " + maxLength + " bytes, not " + length
-                                + ". Give the topic a larger log");
     }
 
     private void requireOpen() {

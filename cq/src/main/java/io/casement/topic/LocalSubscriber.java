@@ -5,11 +5,14 @@ import io.casement.Gap;
 import io.casement.Position;
 import io.casement.PositionNotFoundException;
 import io.casement.TopicHandler;
+import io.casement.inline.ReaderBackoff;
 import io.casement.shm.log.LogLayout;
 import io.casement.shm.log.LogReader;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Word;
+import io.casement.shm.ring.RecordLayout;
+import io.casement.shm.wait.Deadline;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * each record, and believes it only if the publisher had not begun to reuse that segment by the end of the copy.
  */
 public final class LocalSubscriber extends AbstractSubscriber {
+    private final Topics topics;
     private final TopicFile file;
     private final Mapping memory;
     private final Slots slots;
@@ -25,19 +29,22 @@ public final class LocalSubscriber extends AbstractSubscriber {
     private final LogReader reader;
     private final Word publisher;
     private final Word state;
-    private final long indexField;
+    private final Word index;
+    private final ReaderBackoff backoff;
     private final long admitted;
 
     /** Null for a lossless subscriber. */
     private final @Nullable Mapping copies;
 
-    private final MappedBuffer copy;
+    /** What the handler reads: the reader's view, or the copy. */
+    private final MappedBuffer payload;
 
     /** Where the last gap ended. */
     private long resumedAt = -1;
 
     LocalSubscriber(Topics topics, TopicFile file, Position from, Delivery delivery, Teller teller) {
         super(topics, file.topic, teller);
+        this.topics = topics;
         this.file = file;
         memory = file.memory;
         slots = new Slots(file, memory, topics.engine.residence());
@@ -45,10 +52,11 @@ public final class LocalSubscriber extends AbstractSubscriber {
         reader = cursor.reader;
         publisher = new Word(memory, LogLayout.PUBLISHER);
         state = new Word(memory, slots.own(LogLayout.STATE));
-        indexField = slots.own(LogLayout.INDEX);
+        index = new Word(memory, slots.own(LogLayout.INDEX));
+        backoff = new ReaderBackoff(file.capacity, Deadline::now, topics::totalSent, topics.engine::hasInput);
         admitted = join(from, delivery);
         copies = delivery == Delivery.LOSSY ? Mapping.anonymous(LogLayout.maxPayload(file.capacity)) : null;
-        copy = new MappedBuffer(copies == null ? memory : copies);
+        payload = copies == null ? reader.payload() : new MappedBuffer(copies);
     }
 
     @Override
@@ -64,40 +72,22 @@ public final class LocalSubscriber extends AbstractSubscriber {
     @Override
     public int read(TopicHandler handler, int limit) {
         if (state.getAcquire() != admitted) {
-            return stop(0, "");
+            requireClosedByHandler("");
+            return 0;
         }
         if (!teller.hasJoined(cursor.incarnation)) {
             teller.tellJoined(handler, cursor.incarnation);
         }
-        int count = 0;
-        while (count < limit && !isClosed()) {
-            int kind = reader.peek();
-            if (kind != LogLayout.MESSAGE || (copies != null && !tryCopy())) {
-                if (!takeOther(handler, kind)) {
-                    break;
-                }
-            } else if (deliver(handler)) {
-                count++;
-                if (state.getAcquire() != admitted) {
-                    return stop(
-                            count,
-                            " while its handler ran, so the message at " + (cursor.sequence - 1)
-                                    + " may have changed under that");
-                }
-            } else {
-                break;
-            }
+        if (!hasRecordOrNews()) {
+            reader.idle();
+            return 0;
         }
-        return count;
+        return readBatch(handler, limit);
     }
 
     @Override
     public boolean isReady() {
-        return reader.hasRecord()
-                || state.getAcquire() != admitted
-                || !teller.hasJoined(cursor.incarnation)
-                || (publisher.getAcquire() != cursor.incarnation && !teller.isLossTold())
-                || (copies != null && reader.isOvertaken());
+        return hasRecordOrNews() || state.getAcquire() != admitted || !teller.hasJoined(cursor.incarnation);
     }
 
     @Override
@@ -107,7 +97,7 @@ public final class LocalSubscriber extends AbstractSubscriber {
 
     /** Tells the publisher that every message that has been consumed is in a journal. */
     public void markRecorded() {
-        memory.raiseLong(LogLayout.RECORDED, cursor.index);
+        memory.raiseLong(LogLayout.RECORDED, cursor.index());
     }
 
     /** On the background thread. True if it has found that the publisher has died. */
@@ -132,7 +122,7 @@ public final class LocalSubscriber extends AbstractSubscriber {
     // The publisher says which segment it wants, fences, and looks for readers. This does the same the other way about.
     private long join(Position from, Delivery delivery) {
         while (cursor.seek(from)) {
-            long word = slots.announce(delivery, reader.segment(), cursor.index);
+            long word = slots.announce(delivery, reader.segment(), cursor.index());
             if (!reader.isOvertaken()) {
                 return word;
             }
@@ -146,59 +136,115 @@ public final class LocalSubscriber extends AbstractSubscriber {
                 + ", which runs from " + oldest + " to " + cursor.position());
     }
 
-    private boolean deliver(TopicHandler handler) {
-        long sequence = reader.sequence();
-        boolean consumed = true;
-        try {
-            consumed = teller.tellMessage(handler, sequence, reader.word(), copies == null ? reader.payload() : copy);
-            return consumed;
-        } finally {
-            if (consumed) {
-                reader.consume();
-                cursor.sequence = sequence + 1;
-                memory.putLongRelease(indexField, ++cursor.index);
-            }
-        }
+    private boolean hasRecordOrNews() {
+        return reader.load() != LogReader.NOTHING || hasLoss() || isOvertaken();
     }
 
-    private boolean tryCopy() {
-        MappedBuffer payload = reader.payload();
-        copy.resize(payload.capacity());
-        copy.putBytes(0, payload, 0, payload.capacity());
+    private boolean isOvertaken() {
+        return copies != null && reader.isOvertaken();
+    }
+
+    private int readBatch(TopicHandler handler, int limit) {
+        topics.prefetchPublishers();
+        int count = 0;
+        boolean deferred;
+        do {
+            long news = teller.newsTold();
+            count += handleRun(handler, limit - count);
+            deferred = teller.newsTold() != news;
+        } while (count < limit && !deferred && !isClosed() && takeOther(handler, reader.peek()) && !isClosed());
+        return count;
+    }
+
+    /** Gives the handler messages for as long as nothing else comes between them, and gives how many it consumed. */
+    private int handleRun(TopicHandler handler, int limit) {
+        long first = cursor.sequence;
+        teller.beginRun(payload);
+        try {
+            for (long header;
+                    cursor.sequence - first < limit && reader.isRecord(header = reader.load(), LogLayout.MESSAGE); ) {
+                long tag = reader.word();
+                MappedBuffer inPlace = reader.payload(header);
+                if (copies != null && !tryCopy(inPlace)) {
+                    break;
+                }
+                if (!deliver(handler, header, tag)) {
+                    break;
+                }
+                if (state.getAcquire() != admitted) {
+                    requireClosedByHandler(" while its handler ran, so the message at " + (cursor.sequence - 1)
+                            + " may have changed under that");
+                    break;
+                }
+            }
+        } finally {
+            teller.endRun();
+            reader.release();
+            index.setRelease(cursor.index());
+        }
+        return (int) (cursor.sequence - first);
+    }
+
+    /** False if the copy cannot be believed. */
+    private boolean tryCopy(MappedBuffer inPlace) {
+        if (inPlace.capacity() > LogLayout.maxPayload(file.capacity)) {
+            return false;
+        }
+        payload.resize(inPlace.capacity());
+        payload.putBytes(0, inPlace, 0, inPlace.capacity());
         return !reader.isOvertaken();
     }
 
+    private boolean deliver(TopicHandler handler, long header, long tag) {
+        boolean consumed = true;
+        try {
+            consumed = teller.tellNext(handler, cursor.sequence, tag);
+            return consumed;
+        } finally {
+            if (consumed) {
+                cursor.passMessage(header);
+            }
+        }
+    }
+
     /** False if there is nothing more for now. */
-    private boolean takeOther(TopicHandler handler, int kind) {
-        if (copies != null && reader.isOvertaken()) {
+    private boolean takeOther(TopicHandler handler, long header) {
+        if (isOvertaken()) {
             return skipAhead(handler);
         }
-        if (kind == LogReader.NOTHING) {
+        if (header == LogReader.NOTHING) {
+            backoff.onCaughtUp(cursor.index(), reader.position());
             return hasLoss() && takeLoss(handler);
         }
         if (state.getAcquire() != admitted) {
-            stop(0, "");
+            requireClosedByHandler("");
             return false;
         }
-        switch (kind) {
-            case LogReader.END_OF_SEGMENT -> {
-                reader.moveTo(reader.segment() + 1);
-                slots.enterSegment(reader.segment());
-            }
-            case LogLayout.MARK -> {
-                cursor.takeMark();
-                reader.consume();
-                teller.tellJoined(handler, cursor.incarnation);
-            }
-            case LogLayout.GAP -> {
-                Position from = cursor.position();
-                cursor.sequence = reader.sequence();
-                reader.consume();
-                teller.tellGap(handler, new Gap(from, cursor.position(), reader.word()));
-            }
-            default -> throw reader.corrupt();
+        if (header == LogReader.END_OF_SEGMENT) {
+            reader.enter(reader.segment() + 1);
+            slots.enterSegment(reader.segment());
+        } else if (RecordLayout.type(header) == LogLayout.GAP) {
+            takeGap(handler, header);
+        } else if (LogReader.isMark(header)) {
+            takeMark(handler, header);
+        } else if (!reader.isMessage(header)) {
+            throw reader.corrupt();
         }
         return true;
+    }
+
+    private void takeMark(TopicHandler handler, long header) {
+        if (cursor.tryPass(header, copies != null)) {
+            teller.tellJoined(handler, cursor.incarnation);
+        }
+    }
+
+    private void takeGap(TopicHandler handler, long header) {
+        Position from = cursor.position();
+        long count = reader.word();
+        if (cursor.tryPass(header, copies != null)) {
+            teller.tellGap(handler, new Gap(from, cursor.position(), count));
+        }
     }
 
     private boolean hasLoss() {
@@ -207,7 +253,7 @@ public final class LocalSubscriber extends AbstractSubscriber {
 
     /** The publisher is known to have gone, so if the log is still empty now, it has no more to come. */
     private boolean takeLoss(TopicHandler handler) {
-        if (reader.hasRecord() || (copies != null && reader.isOvertaken())) {
+        if (reader.load() != LogReader.NOTHING || isOvertaken()) {
             return true;
         }
         if (state.getAcquire() == admitted) {
@@ -223,13 +269,14 @@ public final class LocalSubscriber extends AbstractSubscriber {
      */
     private boolean skipAhead(TopicHandler handler) {
         Position from = cursor.position();
-        long before = cursor.index;
+        long before = cursor.index();
         boolean isFirstTry = before != resumedAt;
         cursor.seek(isFirstTry ? Position.OLDEST : Position.LATEST);
-        resumedAt = cursor.index;
-        memory.putLongRelease(indexField, cursor.index);
+        resumedAt = cursor.index();
+        index.setRelease(resumedAt);
+
         long count =
-                cursor.incarnation == from.incarnation() ? cursor.sequence - from.sequence() : cursor.index - before;
+                cursor.incarnation == from.incarnation() ? cursor.sequence - from.sequence() : cursor.index() - before;
         if (count > 0) {
             teller.tellGap(handler, new Gap(from, cursor.position(), count));
         }
@@ -237,11 +284,11 @@ public final class LocalSubscriber extends AbstractSubscriber {
         return isFirstTry;
     }
 
-    private int stop(int count, String when) {
-        if (wasClosedByHandler()) {
-            return count;
+    /** For a slot whose state has changed: throws unless that is the handler's own doing. */
+    private void requireClosedByHandler(String when) {
+        if (!wasClosedByHandler()) {
+            throw new IllegalStateException(
+                    "The " + this + " was evicted by its publisher" + when + ". Open another to go on");
         }
-        throw new IllegalStateException(
-                "The " + this + " was evicted by its publisher" + when + ". Open another to go on");
     }
 }

@@ -10,10 +10,10 @@ import static io.casement.shm.log.LogLayout.MODE_MASK;
 import static io.casement.shm.log.LogLayout.NAME;
 import static io.casement.shm.log.LogLayout.PUBLISHER_SLOT;
 import static io.casement.shm.log.LogLayout.SEGMENT;
-import static io.casement.shm.log.LogLayout.SLEEPERS;
 import static io.casement.shm.log.LogLayout.SLOTS;
 import static io.casement.shm.log.LogLayout.SLOTS_USED;
 import static io.casement.shm.log.LogLayout.STATE;
+import static io.casement.shm.log.LogLayout.STATUS;
 import static io.casement.shm.log.LogLayout.TURNS;
 import static io.casement.shm.log.LogLayout.WAITING;
 import static io.casement.shm.log.LogLayout.field;
@@ -24,6 +24,7 @@ import io.casement.shm.domain.Doorbells;
 import io.casement.shm.domain.Names;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.ring.RecordLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
@@ -171,13 +172,13 @@ public final class Slots {
         if (memory.getLongVolatile(own(WAITING)) == 0) {
             memory.getAndSetLong(own(WAITING), 1);
         }
-        if (file.slot != PUBLISHER_SLOT && memory.getLongVolatile(SLEEPERS) == 0) {
-            memory.getAndSetLong(SLEEPERS, 1);
+        if (file.slot != PUBLISHER_SLOT && (memory.getLongVolatile(STATUS) & RecordLayout.QUIET) == 0) {
+            memory.changeBits(STATUS, 0, RecordLayout.QUIET);
         }
     }
 
     void wakeSubscribers() {
-        memory.getAndSetLong(SLEEPERS, 0);
+        memory.changeBits(STATUS, RecordLayout.QUIET, 0);
         for (int slot = count() - 1; slot > PUBLISHER_SLOT; slot--) {
             wakeIfWaiting(slot);
         }

@@ -116,26 +116,42 @@ public final class Teller {
     }
 
     /** Gives a message of the publisher that joined last. False if the handler deferred it. */
-    @SuppressWarnings("ReferenceEquality")
     public boolean tellMessage(TopicHandler handler, long sequence, long tag, MappedBuffer payload) {
-        View message = view;
-        if (message.payload != payload) {
-            message.payload = payload;
+        beginRun(payload);
+        try {
+            return tellNext(handler, sequence, tag);
+        } finally {
+            endRun();
         }
-        message.incarnation = incarnation;
+    }
+
+    /** Makes ready for messages that will each be in this view in turn. */
+    @SuppressWarnings("ReferenceEquality")
+    void beginRun(MappedBuffer payload) {
+        if (view.payload != payload) {
+            view.payload = payload;
+        }
+        view.incarnation = incarnation;
+        view.open = true;
+        inHandler = true;
+    }
+
+    /** False if the handler deferred the message, which must end the run. */
+    boolean tellNext(TopicHandler handler, long sequence, long tag) {
+        View message = view;
         message.sequence = sequence;
         message.tag = tag;
-        message.deferred = false;
-        message.open = true;
-        inHandler = true;
-        try {
-            handler.onMessage(message);
-        } finally {
-            inHandler = false;
-            message.open = false;
-        }
-        newsTold += message.deferred ? 1 : 0;
+        handler.onMessage(message);
         return !message.deferred;
+    }
+
+    void endRun() {
+        inHandler = false;
+        view.open = false;
+        if (view.deferred) {
+            view.deferred = false;
+            newsTold++;
+        }
     }
 
     private void tell(Runnable call) {

@@ -11,6 +11,7 @@ import io.casement.shm.log.LogLayout;
 import io.casement.shm.log.LogWriter;
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.ring.RecordLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -65,7 +66,7 @@ final class TopicFile implements AutoCloseable {
 
     /** Another mapping of all but the log. */
     Mapping mapHeader() {
-        return hold.mapAgain(LogLayout.fileLength(0));
+        return hold.mapAgain(LogLayout.LOG);
     }
 
     /** Asks the kernel whether a slot has a live holder. */
@@ -86,6 +87,7 @@ final class TopicFile implements AutoCloseable {
             Mapping memory = draft.memory();
             memory.putLong(LogLayout.CAPACITY, capacity);
             memory.putLong(LogLayout.PUBLISHER, incarnation);
+            memory.putLong(LogLayout.STATUS, RecordLayout.OPEN);
             new LogWriter(memory, capacity, 0, 0).tryMark(incarnation, 0, 0);
             return draft.publish() ? new TopicFile(topic, Hold.of(draft), capacity, LogLayout.PUBLISHER_SLOT) : null;
         }

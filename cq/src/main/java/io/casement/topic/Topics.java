@@ -24,6 +24,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.agrona.BitUtil;
 import org.agrona.CloseHelper;
+import org.agrona.collections.ArrayUtil;
 import org.jspecify.annotations.Nullable;
 
 /** The publishers and subscribers that one endpoint has open, which close with it. */
@@ -33,7 +34,7 @@ public final class Topics implements AutoCloseable {
     final Engine engine;
 
     // Any thread removes from these.
-    private final List<LocalPublisher> publishers = new CopyOnWriteArrayList<>();
+    private volatile LocalPublisher[] publishers = {};
     private final List<LocalSubscriber> readers = new CopyOnWriteArrayList<>();
     private volatile AbstractSubscriber[] awaited = {};
 
@@ -53,36 +54,44 @@ public final class Topics implements AutoCloseable {
     }
 
     public LocalPublisher publish(String topic, long logBytes) {
-        engine.residence().requireInPlace("publish " + Names.requireValid("topic", topic));
-        if (!LogLayout.isValidCapacity(logBytes)) {
-            throw new IllegalArgumentException("The log of the topic " + topic + " must have a power of two from "
-                    + LogLayout.MIN_CAPACITY + " to " + LogLayout.MAX_CAPACITY + " bytes, not " + logBytes
-                    + ". Try "
-                    + BitUtil.findNextPositivePowerOfTwo(
-                            Math.clamp(logBytes, LogLayout.MIN_CAPACITY, LogLayout.MAX_CAPACITY)));
+        try (var _ = engine.guard().enter()) {
+            engine.residence().requireInPlace("publish " + Names.requireValid("topic", topic));
+            if (!LogLayout.isValidCapacity(logBytes)) {
+                throw new IllegalArgumentException("The log of the topic " + topic + " must have a power of two from "
+                        + LogLayout.MIN_CAPACITY + " to " + LogLayout.MAX_CAPACITY + " bytes, not " + logBytes
+                        + ". Try "
+                        + BitUtil.findNextPositivePowerOfTwo(
+                                Math.clamp(logBytes, LogLayout.MIN_CAPACITY, LogLayout.MAX_CAPACITY)));
+            }
+            long incarnation = RANDOM.nextLong(1, Long.MAX_VALUE);
+            TopicFile file = TopicFile.forPublisher(engine.residence(), topic, logBytes, incarnation);
+            LocalPublisher publisher = orClose(file, () -> new LocalPublisher(this, file, incarnation));
+            synchronized (this) {
+                publishers = ArrayUtil.add(publishers, publisher);
+            }
+            return requireEndpointOpen(publisher);
         }
-        long incarnation = RANDOM.nextLong(1, Long.MAX_VALUE);
-        TopicFile file = TopicFile.forPublisher(engine.residence(), topic, logBytes, incarnation);
-        LocalPublisher publisher = orClose(file, () -> new LocalPublisher(this, file, incarnation));
-        publishers.add(publisher);
-        return requireEndpointOpen(publisher);
     }
 
     public LocalSubscriber subscribe(String topic, Position from, Delivery delivery, Duration timeout) {
-        TopicFile file =
-                openings.await(Names.requireValid("topic", topic), Deadline.after(timeout), engine::requireOpen);
-        if (file == null) {
-            throw new WaitTimeoutException("No topic named " + topic + " appeared in "
-                    + engine.residence().domain().resolve("") + " within " + timeout.toMillis()
-                    + " ms. Check that its publisher is running, with the same domain"
-                    + Hints.forTopic(engine.residence().domain(), topic));
+        try (var _ = engine.guard().enter()) {
+            TopicFile file =
+                    openings.await(Names.requireValid("topic", topic), Deadline.after(timeout), engine::requireOpen);
+            if (file == null) {
+                throw new WaitTimeoutException("No topic named " + topic + " appeared in "
+                        + engine.residence().domain().resolve("") + " within " + timeout.toMillis()
+                        + " ms. Check that its publisher is running, with the same domain"
+                        + Hints.forTopic(engine.residence().domain(), topic));
+            }
+            return register(read(file, from, delivery, new Teller()));
         }
-        return register(read(file, from, delivery, new Teller()));
     }
 
     public @Nullable LocalSubscriber trySubscribe(String topic, Position from, Delivery delivery) {
-        LocalSubscriber subscriber = tryRead(topic, from, delivery, new Teller());
-        return subscriber == null ? null : register(subscriber);
+        try (var _ = engine.guard().enter()) {
+            LocalSubscriber subscriber = tryRead(topic, from, delivery, new Teller());
+            return subscriber == null ? null : register(subscriber);
+        }
     }
 
     /**
@@ -102,7 +111,7 @@ public final class Topics implements AutoCloseable {
     /** Has {@link Endpoint#awaitInput} look at a subscriber, and the endpoint close it. */
     public <T extends AbstractSubscriber> T register(T subscriber) {
         synchronized (this) {
-            awaited = Stream.concat(Stream.of(awaited), Stream.of(subscriber)).toArray(AbstractSubscriber[]::new);
+            awaited = ArrayUtil.add(awaited, subscriber);
         }
         return requireEndpointOpen(subscriber);
     }
@@ -125,22 +134,39 @@ public final class Topics implements AutoCloseable {
 
     @Override
     public void close() {
-        CloseHelper.closeAll(Stream.of(List.of(awaited), readers, publishers, uncollected)
+        CloseHelper.closeAll(Stream.of(List.of(awaited), readers, List.of(publishers), uncollected)
                 .<AutoCloseable>flatMap(Collection::stream)
                 .toList());
     }
 
+    /** A running total, which changes when this endpoint sends anything that could answer a topic's message. */
+    long totalSent() {
+        long total = engine.bytesSent();
+        for (LocalPublisher publisher : publishers) {
+            total += publisher.messagesSent();
+        }
+        return total;
+    }
+
+    /** For a subscriber that has found a message, which its handler may well answer. */
+    void prefetchPublishers() {
+        for (LocalPublisher publisher : publishers) {
+            publisher.prefetch();
+        }
+    }
+
     void forget(AbstractSubscriber subscriber) {
         synchronized (this) {
-            awaited =
-                    Stream.of(awaited).filter(each -> !each.equals(subscriber)).toArray(AbstractSubscriber[]::new);
+            awaited = ArrayUtil.remove(awaited, subscriber);
         }
         readers.removeIf(subscriber::equals);
         wake();
     }
 
     void forget(LocalPublisher publisher) {
-        publishers.remove(publisher);
+        synchronized (this) {
+            publishers = ArrayUtil.remove(publishers, publisher);
+        }
         wake();
     }
 

@@ -1,11 +1,11 @@
 package io.casement.transport;
 
 import io.casement.shm.domain.LinkLayout;
-import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Span;
 import io.casement.shm.ring.CompletionRing;
-import io.casement.shm.ring.Frame;
+import io.casement.shm.ring.HeaderRingReader;
+import io.casement.shm.ring.RingWriter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * thread. No call but {@link #withdraw} waits, and none throws because of the peer: a link that is found to be corrupt
  * just ends.
  *
- * <p>A class and not an interface, because the JIT then needs no type check while only one transport is loaded.
+ * <p>Frames are written to and read from rings directly, so a small message makes no call to this class.
  */
 public abstract class Link {
     /** How many transfers may be open each way. */
@@ -48,44 +48,41 @@ public abstract class Link {
     /** How many bytes the peer will queue for this side. */
     public abstract long peerQueueLimit();
 
-    /** A hint that a frame is likely to be written within some tens of nanoseconds. */
-    public abstract void expectSend();
+    /** Writes this side's frames. Its status is not open once the link has ended elsewhere than on this thread. */
+    public abstract RingWriter writer();
 
-    /** Room for the payload of the next frame, or null if there is none now or the link has ended. */
-    public abstract @Nullable MappedBuffer tryClaim(int length);
+    /** Reads the peer's frames. It shows no more once it has been stopped, or has found nonsense. */
+    public abstract HeaderRingReader reader();
 
-    public abstract void commit(int type, long word, int length);
+    /**
+     * Makes room for the payload of the next frame.
+     *
+     * @return what the writer may be allowed, which covers that frame, or 0 if there is no room or the link has ended
+     */
+    public abstract long reserve(int length);
 
-    /** A claim, a copy and a commit in one. False if there is no room now or the link has ended. */
-    public abstract boolean tryWrite(int type, long word, Span bytes);
+    /** For after a frame, if the writer needs attention: wakes the peer, or sends the frame on its way. */
+    public abstract void flush();
 
-    /** Commits an empty frame that matters only to a peer that uses this link, and so does not count as a use. */
-    public abstract void commitNotice(int type, long word);
+    /** For after a frame that the peer must see whatever it is waiting for, but only if it uses this link. */
+    public abstract void flushNotice();
 
-    public abstract void abort();
+    /** For a link between hosts whose reader has nothing: brings in whatever has come. Makes a system call. */
+    public abstract void fill();
 
     /** Bytes committed that the peer has not read. */
     public abstract long unreadBytes();
 
-    /** The next frame, which stays until {@link #consume}, or null. One object serves for every frame. */
-    public abstract @Nullable Frame peek();
+    /** How long the ring that this side writes is just now, or between hosts its credit. From any thread. */
+    public abstract int ringBytes();
 
-    public abstract void consume();
-
-    /** Whether {@link #peek} is worth calling. As cheap as a poll can be. */
-    public abstract boolean hasFrame();
+    /** How many bytes of frames the peer can always write ahead of this side. */
+    public abstract int peerRingBytes();
 
     public abstract boolean hasControl();
 
-    public final boolean hasInput() {
-        return hasFrame() || hasControl();
-    }
-
-    /** Sends a control word for which room is always kept: a few for each transfer slot, and for credits. */
+    /** Sends a control word, which needs no later call to get there. */
     public abstract void sendControl(int type, long word);
-
-    /** Sends a control word that can wait, if there is room beyond what is kept. */
-    public abstract boolean trySendControl(int type, long word);
 
     public abstract int readControl(CompletionRing.Handler handler);
 
@@ -158,9 +155,6 @@ public abstract class Link {
 
     /** Ends the link because the peer wrote nonsense. Nothing more is read from it. */
     public abstract void fail(String reason);
-
-    /** Shows no more frames, such as one that the peer commits just after it was evicted. */
-    public abstract void stopReadingFrames();
 
     /** Gives up an ended link and its memory. Only the calls that ask how it ended may follow. */
     public abstract void release();

@@ -4,16 +4,17 @@ import io.casement.shm.domain.EndpointFile;
 import io.casement.shm.domain.LinkFile;
 import io.casement.shm.domain.LinkLayout;
 import io.casement.shm.memory.CorruptFileException;
-import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Span;
 import io.casement.shm.memory.Word;
 import io.casement.shm.ring.CompletionRing;
-import io.casement.shm.ring.Frame;
-import io.casement.shm.ring.HeaderRingLayout;
+import io.casement.shm.ring.ElasticPages;
 import io.casement.shm.ring.HeaderRingReader;
 import io.casement.shm.ring.HeaderRingWriter;
+import io.casement.shm.ring.RingSize;
+import io.casement.shm.ring.RingWriter;
 import io.casement.shm.wait.Doorbell;
+import io.casement.transport.Background;
 import io.casement.transport.Link;
 import io.casement.transport.Sideband;
 import java.lang.invoke.VarHandle;
@@ -25,12 +26,10 @@ import org.jspecify.annotations.Nullable;
  * A link over one shared file. {@link #checkPeer} and {@link #unmap} are also called by other threads, and touch only
  * shared memory and volatile state.
  */
-final class ShmLink extends Link {
-    private static final long PENDING = 0;
-    private static final long DONE = 1;
-    private static final long WITHDRAWN = 2;
-    /** For each slot, an acceptance, a finish and two withdrawals; and the credits of two lanes. */
-    private static final int RESERVED_CONTROL_WORDS = 4 * TRANSFER_SLOTS + 64;
+final class ShmLink extends Link implements HeaderRingReader.Listener {
+    private static final int PENDING = 0;
+    private static final int DONE = 1;
+    private static final int WITHDRAWN = 2;
 
     private final LinkFile file;
     private final Mapping memory;
@@ -38,7 +37,7 @@ final class ShmLink extends Link {
     private final Word peerStatus;
     private final HeaderRingWriter writer;
     private final HeaderRingReader reader;
-    private final CompletionRing controlOut;
+    private final ControlWriter controlOut;
     private final CompletionRing controlIn;
     private final @Nullable EndpointFile peer;
     private final PeerMemory peerMemory;
@@ -51,7 +50,7 @@ final class ShmLink extends Link {
     private volatile boolean peerDied;
 
     private boolean evicted;
-    private boolean reading = true;
+    private volatile boolean unmapped;
     private @Nullable String fault;
 
     /** {@code peer} is null if it had gone before this side found the link. */
@@ -61,6 +60,7 @@ final class ShmLink extends Link {
             PeerMemory peerMemory,
             Doorbell ownDoorbell,
             int bellIndex,
+            Background background,
             Consumer<ShmLink> onRelease) {
         this.file = file;
         this.peer = peer;
@@ -71,12 +71,22 @@ final class ShmLink extends Link {
         memory = file.memory();
         ownStatus = file.own().status();
         peerStatus = new Word(memory, file.peer().status());
-        writer =
-                new HeaderRingWriter(memory, file.own().headerRing(), file.own().ringCapacity());
-        reader = new HeaderRingReader(
-                memory, file.peer().headerRing(), file.peer().ringCapacity(), this::notifyPeer);
-        controlOut = new CompletionRing(memory, file.own().completionRing());
-        controlIn = new CompletionRing(memory, file.peer().completionRing());
+        RingSize own = file.own().ringSize();
+        RingSize theirs = file.peer().ringSize();
+        writer = new HeaderRingWriter(
+                memory,
+                file.own().headerRing(),
+                own.capacity(),
+                file.peer().status(),
+                own.isElastic() ? new ElasticPages(own, file.backing(), background::submit) : null);
+        reader = new HeaderRingReader(memory, file.peer().headerRing(), theirs.capacity(), theirs.nominal() / 8, this);
+        controlOut = new ControlWriter(
+                new CompletionRing(memory, file.own().completionRing(), LinkLayout.COMPLETION_CAPACITY),
+                this::ringPeer,
+                () -> unmapped || isReleasedByPeer(),
+                background);
+        controlIn = new CompletionRing(memory, file.peer().completionRing(), LinkLayout.COMPLETION_CAPACITY);
+        file.touchPages();
     }
 
     @Override
@@ -114,7 +124,7 @@ final class ShmLink extends Link {
 
     @Override
     public int maxPayload() {
-        return HeaderRingLayout.maxPayload(file.own().ringCapacity());
+        return file.own().ringSize().maxPayload();
     }
 
     @Override
@@ -123,51 +133,44 @@ final class ShmLink extends Link {
     }
 
     @Override
-    public void expectSend() {
-        writer.prefetch();
+    public RingWriter writer() {
+        return writer;
     }
 
     @Override
-    public @Nullable MappedBuffer tryClaim(int length) {
+    public HeaderRingReader reader() {
+        return reader;
+    }
+
+    @Override
+    public long reserve(int length) {
         try {
-            return !isEnded() && writer.tryClaim(length) ? writer.payload() : null;
-        } catch (CorruptFileException e) {
-            endWithFault(e);
-            return null;
-        }
-    }
-
-    @Override
-    public void commit(int type, long word, int length) {
-        writer.commit(type, word, length);
-        notifyPeer();
-    }
-
-    @Override
-    public boolean tryWrite(int type, long word, Span bytes) {
-        try {
-            if (isEnded() || !writer.tryWrite(type, word, bytes)) {
-                return false;
+            long room = isEnded() ? 0 : writer.reserve(length);
+            if (room == 0 && writer.awaitsWrap()) {
+                flush();
             }
+            return room;
         } catch (CorruptFileException e) {
-            endWithFault(e);
-            return false;
+            onCorrupt(e);
+            return 0;
         }
-        notifyPeer();
-        return true;
+    }
+
+    // No fence comes between the caller's store and this load. Poller and Idler cover the wake-up that this can miss.
+    @Override
+    public void flush() {
+        if (peerHas(LinkLayout.QUIET)) {
+            ringPeer();
+        }
     }
 
     @Override
-    public void commitNotice(int type, long word) {
-        writer.commit(type, word, 0);
-        // It can end a collective that is reading another link, or an earlier frame of this one.
+    public void flushNotice() {
         ringPeer();
     }
 
     @Override
-    public void abort() {
-        writer.abort();
-    }
+    public void fill() {}
 
     @Override
     public long unreadBytes() {
@@ -175,23 +178,29 @@ final class ShmLink extends Link {
     }
 
     @Override
-    public @Nullable Frame peek() {
-        try {
-            return reading ? reader.peek() : null;
-        } catch (CorruptFileException e) {
-            endWithFault(e);
-            return null;
+    public int ringBytes() {
+        return writer.size();
+    }
+
+    @Override
+    public int peerRingBytes() {
+        return file.peer().ringSize().nominal();
+    }
+
+    @Override
+    public void onReport(boolean writerWaits) {
+        if (writerWaits) {
+            flush();
         }
     }
 
     @Override
-    public void consume() {
-        reader.consume();
-    }
-
-    @Override
-    public boolean hasFrame() {
-        return reading && reader.hasRecord();
+    public void onCorrupt(CorruptFileException cause) {
+        if (fault == null) {
+            fault = cause.getMessage();
+            reader.stop();
+            end();
+        }
     }
 
     @Override
@@ -201,14 +210,11 @@ final class ShmLink extends Link {
 
     @Override
     public void sendControl(int type, long word) {
-        if (!writeControl(type, word, 0)) {
-            fail("its completion ring has overflowed");
+        try {
+            controlOut.write(type, word);
+        } catch (CorruptFileException e) {
+            onCorrupt(e);
         }
-    }
-
-    @Override
-    public boolean trySendControl(int type, long word) {
-        return writeControl(type, word, RESERVED_CONTROL_WORDS);
     }
 
     @Override
@@ -216,7 +222,7 @@ final class ShmLink extends Link {
         try {
             return hasControl() ? controlIn.read(handler) : 0;
         } catch (CorruptFileException e) {
-            endWithFault(e);
+            onCorrupt(e);
             return 0;
         }
     }
@@ -224,27 +230,27 @@ final class ShmLink extends Link {
     @Override
     public void openTransfer(int slot) {
         // Published by the commit of the offer that names the slot.
-        memory.putLong(file.own().transferState(slot), PENDING);
+        memory.putInt(file.own().transferState(slot), PENDING);
     }
 
     @Override
     public boolean withdraw(int slot) {
-        return memory.compareAndExchangeLong(file.own().transferState(slot), PENDING, WITHDRAWN) != DONE;
+        return memory.compareAndExchangeInt(file.own().transferState(slot), PENDING, WITHDRAWN) != DONE;
     }
 
     @Override
     public boolean isComplete(int slot) {
-        return memory.getLongVolatile(file.own().transferState(slot)) == DONE;
+        return memory.getIntVolatile(file.own().transferState(slot)) == DONE;
     }
 
     @Override
     public boolean isWithdrawn(int slot) {
-        return memory.getLongVolatile(file.peer().transferState(slot)) != PENDING;
+        return memory.getIntVolatile(file.peer().transferState(slot)) != PENDING;
     }
 
     @Override
     public boolean complete(int slot) {
-        return memory.compareAndExchangeLong(file.peer().transferState(slot), PENDING, DONE) == PENDING;
+        return memory.compareAndExchangeInt(file.peer().transferState(slot), PENDING, DONE) == PENDING;
     }
 
     @Override
@@ -296,8 +302,7 @@ final class ShmLink extends Link {
 
     @Override
     public boolean isEnded() {
-        // In this order: endedHere is set before the mapping goes, and with it the peer's flag.
-        return peerHas(LinkLayout.CLOSED) || endedHere;
+        return !peerHas(LinkLayout.OPEN) || endedHere;
     }
 
     @Override
@@ -306,7 +311,7 @@ final class ShmLink extends Link {
         if (!peerHas(LinkLayout.RELEASED) && (peer == null || !peer.isAlive()) && !peerHas(LinkLayout.RELEASED)) {
             // One that closed before it took this link up has set no flag here.
             peerDied = peer == null || !peer.isClosing();
-            memory.changeBits(file.peer().status(), LinkLayout.QUIET, LinkLayout.CLOSED | LinkLayout.RELEASED);
+            memory.changeBits(file.peer().status(), LinkLayout.QUIET | LinkLayout.OPEN, LinkLayout.RELEASED);
             ownDoorbell.ring(bell());
         }
     }
@@ -337,7 +342,8 @@ final class ShmLink extends Link {
         if (!isEnded()) {
             evicted = true;
             endedHere = true;
-            memory.changeBits(ownStatus, 0, LinkLayout.CLOSED);
+            writer.allow(0);
+            memory.changeBits(ownStatus, LinkLayout.OPEN, 0);
             ringPeer();
             ownDoorbell.ring(bell());
         }
@@ -345,12 +351,7 @@ final class ShmLink extends Link {
 
     @Override
     public void fail(String reason) {
-        endWithFault(new CorruptFileException(memory, reason));
-    }
-
-    @Override
-    public void stopReadingFrames() {
-        reading = false;
+        onCorrupt(new CorruptFileException(memory, reason));
     }
 
     @Override
@@ -366,52 +367,33 @@ final class ShmLink extends Link {
 
     void announceAttached() {
         memory.changeBits(ownStatus, 0, LinkLayout.ATTACHED);
-        notifyPeer();
+        flush();
+    }
+
+    /** On the background thread. */
+    void shrinkIfIdle() {
+        writer.shrinkIfIdle();
     }
 
     void unmap() {
         endedHere = true;
+        unmapped = true;
         // The heap goes first: once the peer sees the release it reuses what it had lent.
-        CloseHelper.closeAll(peerMemory, file::release, this::ringPeer, file, peer);
+        CloseHelper.closeAll(peerMemory, () -> ringPeer(file.release()), file, peer);
     }
 
-    private boolean writeControl(int type, long word, int spare) {
-        try {
-            boolean written = controlOut.tryWrite(type, word, spare);
-            if (written) {
-                ringPeer();
-            }
-            return written;
-        } catch (CorruptFileException e) {
-            endWithFault(e);
-            return false;
-        }
-    }
-
-    // No fence comes between the caller's store and this load. Poller and Idler cover the wake-up that this can miss.
-    private void notifyPeer() {
-        if (peerHas(LinkLayout.QUIET)) {
-            ringPeer();
-        }
-    }
-
-    /** Anything but a frame is rung for even on a busy link, so that the quickest polls need look only for frames. */
+    /** Anything but a frame is rung for even on a busy link, so that a poll need look only for frames. */
     private void ringPeer() {
+        ringPeer(peerStatus.getAcquire());
+    }
+
+    private void ringPeer(long status) {
         if (peer != null) {
-            peer.doorbell().ring(1L << (peerStatus.getAcquire() >>> LinkLayout.BELL_SHIFT));
+            peer.doorbell().ring(1L << (status >>> LinkLayout.BELL_SHIFT));
         }
     }
 
     private boolean peerHas(long flag) {
         return (peerStatus.getAcquire() & flag) != 0;
-    }
-
-    private void endWithFault(CorruptFileException cause) {
-        if (fault == null) {
-            fault = cause.getMessage();
-            reading = false;
-
-            end();
-        }
     }
 }

@@ -98,6 +98,7 @@ public final class ShmTransport implements Transport {
     @Override
     public void tend() {
         checkPeers();
+        links.forEach(ShmLink::shrinkIfIdle);
         int knocks = self.knockCount();
         if (knocks != knocksSeen) {
             discover();
@@ -202,7 +203,8 @@ public final class ShmTransport implements Transport {
         // The engine must find a predecessor's link ended by the time that it sees this one.
         links.stream().filter(link -> link.peerName().equals(file.peerName())).forEach(ShmLink::checkPeer);
 
-        ShmLink link = new ShmLink(file, peer, memory, self.doorbell(), linksMade++ % BELLS, this::releaseLater);
+        ShmLink link =
+                new ShmLink(file, peer, memory, self.doorbell(), linksMade++ % BELLS, background, this::releaseLater);
         link.checkPeer();
         nextGeneration.merge(file.peerIncarnation(), file.name().generation() + 1, Math::max);
         links.add(link);

@@ -2,7 +2,6 @@ package io.casement.fabric.link;
 
 import io.casement.shm.ring.CompletionRing;
 import io.casement.shm.ring.HeaderRingWriter;
-import io.casement.transport.Link;
 import java.io.IOException;
 import java.net.ProtocolException;
 import java.util.concurrent.TimeUnit;
@@ -32,6 +31,7 @@ final class Circuit {
     final Transfers transfers = new Transfers(this);
     final FabricSideband sideband;
 
+    private final FabricLink link;
     private final Home home;
 
     private final long bell;
@@ -47,7 +47,8 @@ final class Circuit {
     private volatile boolean exhausted;
     private volatile long received;
 
-    Circuit(Link link, Home home, Identity peer, long bell, HeaderRingWriter messages, CompletionRing controls) {
+    Circuit(FabricLink link, Home home, Identity peer, long bell, HeaderRingWriter messages, CompletionRing controls) {
+        this.link = link;
         this.home = home;
 
         this.bell = bell;
@@ -244,6 +245,7 @@ final class Circuit {
 
     private void end(Ending how) {
         if (ending.compareAndSet(null, how)) {
+            link.refuseFrames();
             ring();
             home.alarm().wake();
         }

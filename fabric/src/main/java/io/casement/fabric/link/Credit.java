@@ -1,6 +1,5 @@
 package io.casement.fabric.link;
 
-import io.casement.shm.ring.HeaderRingLayout;
 import java.net.ProtocolException;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -22,8 +21,9 @@ final class Credit {
         reportInterval = peer.credit() / 8;
     }
 
-    boolean covers(int length) {
-        return unreadBytes() + HeaderRingLayout.recordLength(length) <= ownLimit;
+    /** The ring space that may be written now. */
+    long room() {
+        return ownLimit - unreadBytes();
     }
 
     long unreadBytes() {
@@ -31,13 +31,12 @@ final class Credit {
     }
 
     /** Before the message is written, since the answer to it is checked against this. */
-    void charge(int length) {
-        charged.setRelease(charged.getPlain() + HeaderRingLayout.recordLength(length));
+    void charge(int recordLength) {
+        charged.setRelease(charged.getPlain() + recordLength);
     }
 
-    /** Counts the record of a message that has been read. True if the peer should now be told the {@link #position}. */
-    boolean consume(int recordLength) {
-        long total = consumed.getPlain() + recordLength;
+    /** Takes the ring space of all that has been read. True if the peer should now be told the {@link #position}. */
+    boolean onConsumed(long total) {
         consumed.setRelease(total);
         boolean due = total - reported >= reportInterval;
         reported = due ? total : reported;

@@ -1,54 +1,67 @@
 package io.casement.fabric.link;
 
+import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Span;
 import io.casement.shm.ring.CompletionRing;
-import io.casement.shm.ring.Frame;
 import io.casement.shm.ring.HeaderRingLayout;
 import io.casement.shm.ring.HeaderRingReader;
 import io.casement.shm.ring.HeaderRingWriter;
+import io.casement.shm.ring.RecordLayout;
+import io.casement.shm.ring.RingReader;
+import io.casement.shm.ring.RingWriter;
 import io.casement.transport.Link;
 import io.casement.transport.Sideband;
 import org.jspecify.annotations.Nullable;
 
-/** A link between hosts, as the endpoint's thread sees it: rings of private memory that a {@link Circuit} fills. */
-final class FabricLink extends Link {
+/**
+ * A link between hosts, as the endpoint's thread sees it: rings of private memory. A {@link Circuit} fills those that
+ * come in. The one that goes out has a status that always asks for attention, so each frame is flushed to the circuit.
+ */
+final class FabricLink extends Link implements HeaderRingReader.Listener {
+    private static final int STATUS = 0;
+    private static final int OUTBOUND = RecordLayout.LINE;
+
+    /** Holds the words of every transfer slot, since the thread that fills it cannot wait. */
+    private static final int CONTROL_CAPACITY = 1 << 16;
+
     final Circuit circuit;
 
     private final Home home;
     private final Identity peer;
     private final long bell;
     private final Mapping memory;
-    private final HeaderRingReader messages;
+    private final HeaderRingWriter writer;
+    private final HeaderRingReader unflushed;
+    private final HeaderRingReader reader;
     private final CompletionRing controls;
 
-    /** A claim can stay open for any time, while other threads write, so it is not made in the output itself. */
-    private final MappedBuffer claim;
-
     private volatile boolean polled;
-    private boolean reading = true;
     private boolean failed;
 
     FabricLink(Home home, Identity peer, long bell) {
         this.home = home;
         this.peer = peer;
         this.bell = bell;
-        // Twice the credit, which covers what a ring loses at its end and what its reader has yet to publish.
-        int capacity = 2 * peer.credit();
-        int controlsAt = HeaderRingLayout.bytes(capacity);
-        int claimAt = controlsAt + CompletionRing.BYTES;
-        memory = Mapping.anonymous((long) claimAt + home.self().maxPayload());
-        messages = new HeaderRingReader(memory, 0, capacity, () -> {});
-        controls = new CompletionRing(memory, controlsAt);
-        claim = new MappedBuffer(memory, claimAt, 0);
+        int outbound = home.self().credit();
+        // Twice the credit, which covers what a ring loses at its end and what its reader has yet to report.
+        int inbound = 2 * peer.credit();
+        int inboundAt = OUTBOUND + HeaderRingLayout.bytes(outbound);
+        int controlsAt = inboundAt + HeaderRingLayout.bytes(inbound);
+        memory = Mapping.anonymous((long) controlsAt + CompletionRing.bytes(CONTROL_CAPACITY));
+        memory.putLong(STATUS, RecordLayout.OPEN | RecordLayout.QUIET);
+        writer = new HeaderRingWriter(memory, OUTBOUND, outbound, STATUS, null);
+        unflushed = new HeaderRingReader(memory, OUTBOUND, outbound, outbound / 8, this);
+        reader = new HeaderRingReader(memory, inboundAt, inbound, peer.credit() / 8, this);
+        controls = new CompletionRing(memory, controlsAt, CONTROL_CAPACITY);
         circuit = new Circuit(
                 this,
                 home,
                 peer,
                 bell,
-                new HeaderRingWriter(memory, 0, capacity),
-                new CompletionRing(memory, controlsAt));
+                new HeaderRingWriter(memory, inboundAt, inbound, STATUS, null),
+                new CompletionRing(memory, controlsAt, CONTROL_CAPACITY));
     }
 
     @Override
@@ -97,50 +110,45 @@ final class FabricLink extends Link {
     }
 
     @Override
-    public void expectSend() {}
-
-    @Override
-    public @Nullable MappedBuffer tryClaim(int length) {
-        if (!circuit.credit.covers(length)) {
-            circuit.use();
-            circuit.read(false);
-        }
-        if (isEnded() || !circuit.credit.covers(length)) {
-            return null;
-        }
-        claim.resize(length);
-        return claim;
+    public RingWriter writer() {
+        return writer;
     }
 
     @Override
-    public void commit(int type, long word, int length) {
-        add(type, word, length);
+    public HeaderRingReader reader() {
+        return reader;
+    }
+
+    @Override
+    public long reserve(int length) {
+        int recordLength = RecordLayout.recordLength(length);
+        if (circuit.credit.room() < recordLength) {
+            circuit.use();
+            circuit.read(false);
+        }
+        long credit = circuit.credit.room();
+        return isEnded() || credit < recordLength ? 0 : Math.min(writer.reserve(length), credit + 1);
+    }
+
+    @Override
+    public void flush() {
+        moveToOutput();
         circuit.push();
     }
 
     @Override
-    public boolean tryWrite(int type, long word, Span bytes) {
-        int length = (int) bytes.length();
-        MappedBuffer room = tryClaim(length);
-        if (room == null) {
-            return false;
-        }
-        bytes.copyTo(0, room, length);
-        commit(type, word, length);
-        return true;
-    }
-
-    @Override
-    public void commitNotice(int type, long word) {
-        add(type, word, 0);
+    public void flushNotice() {
+        moveToOutput();
         if (circuit.isWanted()) {
             circuit.push();
         }
     }
 
     @Override
-    public void abort() {
-        claim.resize(0);
+    public void fill() {
+        if (polled && !failed) {
+            circuit.poll();
+        }
     }
 
     @Override
@@ -149,25 +157,25 @@ final class FabricLink extends Link {
     }
 
     @Override
-    public @Nullable Frame peek() {
-        return hasFrame() ? messages.peek() : null;
+    public int ringBytes() {
+        return home.self().credit();
     }
 
     @Override
-    public void consume() {
-        int length = messages.recordLength();
-        messages.consume();
-        if (circuit.credit.consume(length)) {
-            circuit.send(Wire.POSITION, 0, circuit.credit.position());
+    public int peerRingBytes() {
+        return peer.credit();
+    }
+
+    @Override
+    public void onReport(boolean writerWaits) {
+        if (circuit.credit.onConsumed(reader.position())) {
+            circuit.send(Wire.POSITION, 0, reader.position());
         }
     }
 
     @Override
-    public boolean hasFrame() {
-        if (reading && polled && !messages.hasRecord()) {
-            circuit.poll();
-        }
-        return reading && messages.hasRecord();
+    public void onCorrupt(CorruptFileException cause) {
+        fail(String.valueOf(cause.getMessage()));
     }
 
     @Override
@@ -178,12 +186,6 @@ final class FabricLink extends Link {
     @Override
     public void sendControl(int type, long word) {
         circuit.send(Wire.CONTROL, type, word);
-    }
-
-    @Override
-    public boolean trySendControl(int type, long word) {
-        sendControl(type, word);
-        return true;
     }
 
     @Override
@@ -306,13 +308,8 @@ final class FabricLink extends Link {
     @Override
     public void fail(String reason) {
         failed = true;
-        reading = false;
+        reader.stop();
         circuit.fail(reason);
-    }
-
-    @Override
-    public void stopReadingFrames() {
-        reading = false;
     }
 
     @Override
@@ -324,9 +321,18 @@ final class FabricLink extends Link {
         return polled;
     }
 
-    private void add(int type, long word, int length) {
-        circuit.credit.charge(length);
-        circuit.requireAdded(circuit.output.add(Wire.MESSAGE, type, word, claim, length));
-        claim.resize(0);
+    /** From any thread, as the link ends. */
+    void refuseFrames() {
+        memory.changeBits(STATUS, RecordLayout.OPEN, 0);
+    }
+
+    private void moveToOutput() {
+        for (long header; (header = unflushed.peek()) != RingReader.NOTHING; unflushed.consume(header)) {
+            MappedBuffer payload = unflushed.payload(header);
+            circuit.credit.charge(RecordLayout.length(header));
+            circuit.requireAdded(circuit.output.add(
+                    Wire.MESSAGE, RecordLayout.type(header), unflushed.word(), payload, payload.capacity()));
+        }
+        unflushed.checkpoint();
     }
 }

@@ -7,7 +7,7 @@ import io.casement.Settings;
 import io.casement.shm.domain.Names;
 import io.casement.shm.domain.Residence;
 import io.casement.shm.memory.BlockPool;
-import io.casement.shm.ring.HeaderRingLayout;
+import io.casement.shm.ring.RingSize;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -80,7 +80,7 @@ public record Identity(
 
     /** The longest payload of a message that it writes. */
     int maxPayload() {
-        return HeaderRingLayout.maxPayload(credit);
+        return RingSize.fixed(credit).maxPayload();
     }
 
     private boolean isValid() {
@@ -90,7 +90,7 @@ public record Identity(
                 && queueLimit >= MIN_QUEUE_LIMIT
                 && queueLimit <= BlockPool.MAX_BLOCK_BYTES
                 && timeoutNanos >= MIN_TIMEOUT_NANOS
-                && HeaderRingLayout.isValidCapacity(credit)
+                && RingSize.isValid(credit, credit)
                 && credit <= MAX_CREDIT;
     }
 

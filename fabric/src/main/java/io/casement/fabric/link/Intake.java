@@ -3,8 +3,8 @@ package io.casement.fabric.link;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Spool;
 import io.casement.shm.ring.CompletionRing;
-import io.casement.shm.ring.HeaderRingLayout;
 import io.casement.shm.ring.HeaderRingWriter;
+import io.casement.shm.ring.RecordLayout;
 import io.casement.transport.Link;
 import io.casement.transport.Sideband;
 import java.io.IOException;
@@ -110,19 +110,19 @@ final class Intake {
 
     private void queueMessage(int type, long word) throws ProtocolException {
         int length = payload.capacity();
-        if (type > HeaderRingLayout.MAX_TYPE) {
+        if (type == 0 || type > RecordLayout.MAX_TYPE) {
             throw new ProtocolException("it sent a message of the invalid type " + type);
         }
-        if (!messages.tryClaim(length)) {
+        if (messages.reserve(length) == 0) {
             throw new ProtocolException("it sent messages past its credit");
         }
-        messages.payload().putBytes(0, payload, 0, length);
-        messages.commit(type, word, length);
+        messages.claim(type, word, length).putBytes(0, payload, 0, length);
+        messages.commit();
         hasQueuedMessages = true;
     }
 
     private void queueControl(int type, long word) throws ProtocolException {
-        if (type == 0 || !controls.tryWrite(type, word, 0)) {
+        if (type == 0 || !controls.tryWrite(type, word)) {
             throw new ProtocolException("it sent more control words than it can owe, or one of no type");
         }
         hasOtherNews = true;

@@ -21,6 +21,7 @@ import java.util.stream.Stream;
 /** The folder that a domain's processes share. Immutable. */
 public final class Domain {
     private static final int SETGID = 02000;
+    private static final long MAX_RESERVE_BYTES = 256 << 20;
 
     private final String name;
     private final Path root;
@@ -84,6 +85,15 @@ public final class Domain {
         if (!unlimited && length > root.toFile().getUsableSpace()) {
             throw noRoom(file, length);
         }
+    }
+
+    /**
+     * How much may be taken just for speed: what is free beyond half of the file system, or of a large one beyond 256
+     * MiB. Negative if it is short of room.
+     */
+    long spareBytes() {
+        long total = root.toFile().getTotalSpace();
+        return total == 0 ? Long.MAX_VALUE : root.toFile().getUsableSpace() - Math.min(total / 2, MAX_RESERVE_BYTES);
     }
 
     /** Gives real pages to a range of a file, or explains why there are none. */

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * closing it before then leaves nothing behind.
  */
 public final class Draft implements AutoCloseable {
+    private final Domain domain;
     private final Path temporary;
     private final Path target;
     private final OpenFile holder;
@@ -25,18 +26,18 @@ public final class Draft implements AutoCloseable {
 
     /** Starts a file of {@code length} bytes, of which the first {@code backed} get real pages. */
     public Draft(Domain domain, long creator, String fileName, FileFormat format, long length, long backed) {
+        this.domain = domain;
         temporary = domain.resolve(FileNames.nextDraft(creator));
         target = domain.resolve(fileName);
 
         holder = OpenFile.create(temporary, domain.fileMode());
-        try (OpenFile mappable = OpenFile.open(temporary)) {
-            if (mappable == null || !HeldFiles.tryHold(holder, 0)) {
+        try (OpenFile mappable = openAgain()) {
+            if (!HeldFiles.tryHold(holder, 0)) {
                 throw new UncheckedIOException(new NoSuchFileException(temporary.toString()));
             }
             domain.requireRoom(target, backed);
             mappable.resize(length);
-            VirtualMemory.adviseHugePages(mappable, backed);
-            domain.allocate(mappable, target, 0, backed);
+            allocate(0, backed);
             memory = Mapping.ofFile(mappable, target.toString(), length, backed == length);
             format.stamp(memory);
         } catch (RuntimeException e) {
@@ -57,6 +58,24 @@ public final class Draft implements AutoCloseable {
     /** Lengthens the file, with no more pages and no more mapped. */
     void resize(long length) {
         holder.resize(length);
+    }
+
+    /** Gives real pages to a range, or throws if there is no room. */
+    void allocate(long offset, long length) {
+        domain.requireRoom(target, length);
+        try (OpenFile mappable = openAgain()) {
+            VirtualMemory.adviseHugePages(mappable, offset, length);
+            domain.allocate(mappable, target, offset, length);
+        }
+    }
+
+    /** Another descriptor of the file, which is the caller's to close. */
+    OpenFile openAgain() {
+        OpenFile file = OpenFile.open(temporary);
+        if (file == null) {
+            throw new UncheckedIOException(new NoSuchFileException(temporary.toString()));
+        }
+        return file;
     }
 
     /** Gives the file its real name, or returns false if that is taken. */

@@ -7,7 +7,7 @@ import io.casement.shm.memory.Mapping;
 import io.casement.shm.os.Futex;
 import io.casement.shm.os.OpenFile;
 import io.casement.shm.os.ProcessMemory;
-import io.casement.shm.ring.HeaderRingLayout;
+import io.casement.shm.ring.RingSize;
 import io.casement.shm.wait.Doorbell;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -184,12 +184,8 @@ public final class EndpointFile implements AutoCloseable {
         return memory.getAndAddLong(EndpointLayout.TICKETS, 1);
     }
 
-    int ringCapacity() {
-        long capacity = memory.getLong(EndpointLayout.RING_CAPACITY);
-        if (!HeaderRingLayout.isValidCapacity(capacity)) {
-            throw new CorruptFileException(memory, "it gives a ring size of " + capacity);
-        }
-        return (int) capacity;
+    RingSize ringSize() {
+        return LinkFile.readRingSize(memory, EndpointLayout.RING_CAPACITY, EndpointLayout.RING_MINIMUM);
     }
 
     public long queueLimit() {

@@ -17,6 +17,7 @@ import io.casement.shm.os.VirtualMemory;
  * 56      8      1 if it uses the fabric in place of shared memory   owner    before publishing
  * 64      8      length of its card, once it listens for that reason owner    release
  * 72      8      how many links it may have                          owner    before publishing
+ * 80      8      how much of each header ring always has pages       owner    before publishing
  * 128     8      doorbell bits                                       anyone   atomic
  * 136     4      futex: 1 while the owner sleeps                     anyone   atomic
  * 256     4      futex: counts calls for its background thread       anyone   atomic
@@ -28,7 +29,7 @@ import io.casement.shm.os.VirtualMemory;
  * </pre>
  */
 final class EndpointLayout {
-    static final FileFormat FORMAT = new FileFormat("CSMTENDP", 1);
+    static final FileFormat FORMAT = new FileFormat("CSMTENDP", 2);
     static final int HEADER_BYTES = VirtualMemory.PAGE_BYTES;
     static final int MIN_BYTES = 2 * HEADER_BYTES;
 
@@ -40,6 +41,7 @@ final class EndpointLayout {
     static final int FABRIC_ONLY = 56;
     static final int CARD_LENGTH = 64;
     static final int LINK_LIMIT = 72;
+    static final int RING_MINIMUM = 80;
     static final int DOORBELL = 128;
     static final int SLEEPING = 136;
     static final int KNOCKS = 256;

@@ -3,14 +3,21 @@ package io.casement.shm.domain;
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.os.OpenFile;
-import io.casement.shm.ring.HeaderRingLayout;
+import io.casement.shm.ring.ElasticPages;
+import io.casement.shm.ring.RingSize;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
+import org.agrona.CloseHelper;
+import org.agrona.collections.LongLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One side's view of a link's file. Any thread may use or close it. */
 public final class LinkFile implements AutoCloseable {
+    private final Domain domain;
     private final Path path;
+    private final OpenFile file;
     private final Mapping memory;
     private final LinkName name;
     private final long peerIncarnation;
@@ -19,28 +26,35 @@ public final class LinkFile implements AutoCloseable {
     private final Side peer;
 
     /** Where one side's status and direction lie, and the limits that it set. */
-    public record Side(long status, long direction, int ringCapacity, long queueLimit) {
+    public record Side(long status, long headerRing, RingSize ringSize, long queueLimit) {
         public long transferState(int slot) {
-            return direction + (long) Objects.checkIndex(slot, LinkLayout.TRANSFER_SLOTS) * Long.BYTES;
+            long index = Objects.checkIndex(slot, LinkLayout.TRANSFER_SLOTS);
+            return tail() + LinkLayout.TRANSFER_STATES + index * Integer.BYTES;
         }
 
         public long completionRing() {
-            return direction + LinkLayout.COMPLETION_RING;
+            return tail() + LinkLayout.COMPLETION_RING;
         }
 
-        public long headerRing() {
-            return direction + LinkLayout.HEADER_RING;
+        private long tail() {
+            return headerRing + ringSize.capacity();
+        }
+
+        private long end() {
+            return headerRing + LinkLayout.directionBytes(ringSize.capacity());
         }
     }
 
-    private LinkFile(Path path, Mapping memory, LinkName name, long self) {
-        this.path = path;
+    private LinkFile(Domain domain, OpenFile file, Mapping memory, LinkName name, long self) {
+        this.domain = domain;
+        this.file = file;
         this.memory = memory;
         this.name = name;
+        path = domain.resolve(name.fileName());
         peerIncarnation = name.otherThan(self);
         peerName = Names.read(memory, LinkLayout.side(name.sideOf(peerIncarnation)) + LinkLayout.NAME);
-        Side first = readSide(memory, 0, LinkLayout.after());
-        Side second = peerIncarnation == self ? first : readSide(memory, 1, LinkLayout.after(first.ringCapacity));
+        Side first = readSide(memory, 0, LinkLayout.FIRST_DIRECTION);
+        Side second = peerIncarnation == self ? first : readSide(memory, 1, first.end());
         own = name.sideOf(self) == 0 ? first : second;
         peer = name.sideOf(self) == 0 ? second : first;
     }
@@ -49,33 +63,44 @@ public final class LinkFile implements AutoCloseable {
     public static @Nullable LinkFile create(Domain domain, LinkName name, EndpointFile self, EndpointFile other) {
         EndpointFile first = name.sideOf(self.incarnation()) == 0 ? self : other;
         EndpointFile second = name.sideOf(self.incarnation()) == 0 ? other : self;
-        long length = name.low() == name.high()
-                ? LinkLayout.after(first.ringCapacity())
-                : LinkLayout.after(first.ringCapacity(), second.ringCapacity());
-        try (Draft draft = new Draft(domain, self.incarnation(), name.fileName(), LinkLayout.FORMAT, length, length)) {
+        long length = LinkLayout.FIRST_DIRECTION
+                + LinkLayout.directionBytes(first.ringSize().capacity())
+                + (name.low() == name.high()
+                        ? 0
+                        : LinkLayout.directionBytes(second.ringSize().capacity()));
+        OpenFile file = null;
+        LinkFile published = null;
+        try (Draft draft = new Draft(
+                domain, self.incarnation(), name.fileName(), LinkLayout.FORMAT, length, LinkLayout.FIRST_DIRECTION)) {
             Mapping memory = draft.memory();
             memory.putLong(LinkLayout.TICKET, other.takeTicket());
             writeSide(memory, 0, first);
             writeSide(memory, 1, second);
-            LinkFile file = new LinkFile(domain.resolve(name.fileName()), memory, name, self.incarnation());
-            return draft.publish() ? file : null;
+            file = draft.openAgain();
+            LinkFile link = new LinkFile(domain, file, memory, name, self.incarnation());
+            link.forEachPermanentRange(draft::allocate);
+            published = draft.publish() ? link : null;
+            return published;
+        } finally {
+            if (published == null) {
+                CloseHelper.close(file);
+            }
         }
     }
 
     /** Maps a link that the other side made, or gives null if it is not there. */
     public static @Nullable LinkFile open(Domain domain, LinkName name, long self) {
-        Path path = domain.resolve(name.fileName());
-        try (OpenFile file = OpenFile.open(path)) {
-            if (file == null) {
-                return null;
-            }
-            Mapping memory = LinkLayout.FORMAT.map(file, true);
-            try {
-                return new LinkFile(path, memory, name, self);
-            } catch (CorruptFileException e) {
-                memory.close();
-                throw e;
-            }
+        OpenFile file = OpenFile.open(domain.resolve(name.fileName()));
+        if (file == null) {
+            return null;
+        }
+        Mapping memory = null;
+        try {
+            memory = LinkLayout.FORMAT.map(file, false);
+            return new LinkFile(domain, file, memory, name, self);
+        } catch (RuntimeException e) {
+            CloseHelper.closeAll(memory, file);
+            throw e;
         }
     }
 
@@ -108,12 +133,56 @@ public final class LinkFile implements AutoCloseable {
         return peer;
     }
 
-    /** Says that this side has finished with the file, and removes it if the other has too. */
-    public void release() {
-        // Each side sets its flag before it reads the other's, so at least one of them removes the file.
-        memory.changeBits(own.status, 0, LinkLayout.CLOSED | LinkLayout.RELEASED);
-        if (isReleasedBy(peer)) {
-            OpenFile.remove(path);
+    /** Takes now the page faults that the first messages would. */
+    public void touchPages() {
+        forEachPermanentRange(memory::touchPages);
+    }
+
+    /** For the elastic ring that this side writes. */
+    public ElasticPages.Backing backing() {
+        return new ElasticPages.Backing() {
+            @Override
+            public boolean tryAllocate(int offset, int length) {
+                try {
+                    if (!file.tryAllocate(own.headerRing + offset, length)) {
+                        return false;
+                    }
+                } catch (UncheckedIOException closedOrOverQuota) {
+                    // The ring works at the size that it has.
+                    return false;
+                }
+                memory.touchPages(own.headerRing + offset, length);
+                return true;
+            }
+
+            @Override
+            public void free(int offset, int length) {
+                file.punchHole(own.headerRing + offset, length);
+            }
+
+            @Override
+            public long spareBytes() {
+                return domain.spareBytes();
+            }
+        };
+    }
+
+    /**
+     * Closes the memory, says that this side has finished with the file, and removes it if the other has too.
+     *
+     * @return the other side's status
+     */
+    public long release() {
+        // The memory goes first, so that no record lands after the peer has seen the link end and read the last.
+        memory.close();
+        try (Mapping header = Mapping.ofFile(file, memory.name(), LinkLayout.FIRST_DIRECTION, false)) {
+            // Each side sets its flag before it reads the other's, so at least one of them removes the file.
+            header.changeBits(own.status, LinkLayout.OPEN, LinkLayout.RELEASED);
+            long status = header.getLongVolatile(peer.status);
+            if ((status & LinkLayout.RELEASED) != 0) {
+                OpenFile.remove(path);
+            }
+            return status;
         }
     }
 
@@ -123,28 +192,47 @@ public final class LinkFile implements AutoCloseable {
 
     @Override
     public void close() {
-        memory.close();
+        CloseHelper.closeAll(memory, file);
+    }
+
+    static RingSize readRingSize(Mapping memory, long capacityOffset, long minimumOffset) {
+        long capacity = memory.getLong(capacityOffset);
+        long minimum = memory.getLong(minimumOffset);
+        if (!RingSize.isValid(capacity, minimum)) {
+            throw new CorruptFileException(
+                    memory, "it gives a ring size of " + capacity + ", of which " + minimum + " have pages");
+        }
+        return new RingSize((int) capacity, (int) minimum);
+    }
+
+    /** Gives the offset and the length of each part of the directions that has pages for as long as the file lasts. */
+    private void forEachPermanentRange(LongLongConsumer action) {
+        for (Side side : List.of(own, peer)) {
+            action.accept(side.headerRing, side.ringSize.minimum());
+            action.accept(side.tail(), side.end() - side.tail());
+        }
     }
 
     private static void writeSide(Mapping memory, int side, EndpointFile endpoint) {
         int block = LinkLayout.side(side);
         Names.write(memory, block + LinkLayout.NAME, endpoint.name());
-        memory.putLong(block + LinkLayout.RING_CAPACITY, endpoint.ringCapacity());
+        memory.putLong(block + LinkLayout.RING_CAPACITY, endpoint.ringSize().capacity());
+        memory.putLong(block + LinkLayout.RING_MINIMUM, endpoint.ringSize().minimum());
+        memory.putLong(block + LinkLayout.STATUS, LinkLayout.OPEN);
         memory.putLong(block + LinkLayout.QUEUE_LIMIT, endpoint.queueLimit());
     }
 
     private static Side readSide(Mapping memory, int side, long direction) {
         int block = LinkLayout.side(side);
-        long capacity = memory.getLong(block + LinkLayout.RING_CAPACITY);
-        long queueLimit = memory.getLong(block + LinkLayout.QUEUE_LIMIT);
-        if (!HeaderRingLayout.isValidCapacity(capacity) || queueLimit < HeaderRingLayout.MIN_CAPACITY) {
-            throw new CorruptFileException(
-                    memory, "it gives a ring size of " + capacity + " and a queue limit of " + queueLimit);
+        RingSize ringSize = readRingSize(memory, block + LinkLayout.RING_CAPACITY, block + LinkLayout.RING_MINIMUM);
+        Side read = new Side(
+                block + LinkLayout.STATUS, direction, ringSize, memory.getLong(block + LinkLayout.QUEUE_LIMIT));
+        if (read.queueLimit < RingSize.MIN_CAPACITY) {
+            throw new CorruptFileException(memory, "it gives a queue limit of " + read.queueLimit);
         }
-        long needed = direction + LinkLayout.HEADER_RING + HeaderRingLayout.bytes((int) capacity);
-        if (needed > memory.length()) {
-            throw new CorruptFileException(memory, "it has " + memory.length() + " bytes and needs " + needed);
+        if (read.end() > memory.length()) {
+            throw new CorruptFileException(memory, "it has " + memory.length() + " bytes and needs " + read.end());
         }
-        return new Side(block + LinkLayout.STATUS, direction, (int) capacity, queueLimit);
+        return read;
     }
 }

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.os.OpenFile;
+import io.casement.shm.ring.RingSize;
 import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -24,7 +25,7 @@ public final class Residence implements AutoCloseable {
     private long backed = EndpointLayout.MIN_BYTES;
 
     /** What an endpoint tells those who would link to it, and how long its file is to be with its counters. */
-    public record Terms(int ringCapacity, long queueLimit, int linkLimit, boolean sharesMemory, long fileBytes) {}
+    public record Terms(RingSize ringSize, long queueLimit, int linkLimit, boolean sharesMemory, long fileBytes) {}
 
     private Residence(Domain domain, OpenFile holder, EndpointFile file, MemorySegment token) {
         this.domain = domain;
@@ -119,7 +120,8 @@ public final class Residence implements AutoCloseable {
                 Mapping memory = draft.memory()) {
             memory.putLong(EndpointLayout.INCARNATION, incarnation);
             memory.putLong(EndpointLayout.PID, ProcessHandle.current().pid());
-            memory.putLong(EndpointLayout.RING_CAPACITY, terms.ringCapacity);
+            memory.putLong(EndpointLayout.RING_CAPACITY, terms.ringSize.capacity());
+            memory.putLong(EndpointLayout.RING_MINIMUM, terms.ringSize.minimum());
             memory.putLong(EndpointLayout.QUEUE_LIMIT, terms.queueLimit);
             memory.putLong(EndpointLayout.LINK_LIMIT, terms.linkLimit);
             memory.putLong(EndpointLayout.FABRIC_ONLY, terms.sharesMemory ? 0 : 1);

@@ -2,6 +2,7 @@ package io.casement.shm.log;
 
 import io.casement.shm.domain.FileFormat;
 import io.casement.shm.os.VirtualMemory;
+import io.casement.shm.ring.RecordLayout;
 import org.agrona.BitUtil;
 
 /**
@@ -15,7 +16,7 @@ import org.agrona.BitUtil;
  *         128     8      the live publisher's incarnation, or 0           anyone       atomic
  *         136     8      the oldest segment that is whole                 publisher    fenced before it writes the next
  *         144     8      the newest segment that has its mark             publisher    release
- *         152     8      1 if a subscriber may be asleep; a hint          anyone       atomic
+ *         152     8      status: OPEN, and QUIET if a subscriber sleeps   anyone       atomic
  *         160     8      how many slots have ever been in use             subscriber   atomic
  *         256     8      the index past the last message in a journal     recorder     atomic
  *         4096    65536  256 slots
@@ -29,19 +30,18 @@ import org.agrona.BitUtil;
  *         64      64     its endpoint's name, padded with zeros           its holder   before the first field
  *         128     8      the index of its next message                    its holder   release; the publisher's lags
  *
- * record  0       4      payload length &lt;&lt; 4 | kind                       one release store with the next field
- *         4       4      the low 31 bits of its segment's number, plus 1
- *         8       8      a message's tag; a mark's incarnation; how many a gap stands for, or -1
- *         16      8      the sequence number of the next message, which for a message is its own
- *         24      n      a message's payload; a mark's index (8). Padded to a whole cache line
+ * record  type     word                                   payload
+ *         MESSAGE  the tag                                the message
+ *         MARK     the publisher's incarnation            the next message's sequence number (8) and index (8)
+ *         GAP      how many numbers are left out, or -1   none
  * </pre>
  *
- * An <i>index</i> counts the messages of every publisher that the file has had. Each segment starts with a mark, and so
- * does each publisher. Inside a segment the word after the last record is zero. At a segment's start it is an older
- * mark's, which its number gives away.
+ * Records are those of {@link RecordLayout}. An <i>index</i> counts the messages of every publisher that the file has
+ * had. Each segment starts with a mark, and so does each publisher, so readers count from there. A segment ends in
+ * padding, which is published only once the next has its mark, and for which it has a cache line to spare.
  */
 public final class LogLayout {
-    public static final FileFormat FORMAT = new FileFormat("CSMTTOPC", 1);
+    public static final FileFormat FORMAT = new FileFormat("CSMTTOPC", 2);
     public static final long MIN_CAPACITY = 4096;
     public static final long MAX_CAPACITY = 1L << 34;
     public static final int SEGMENTS = 16;
@@ -50,7 +50,7 @@ public final class LogLayout {
     public static final int PUBLISHER = 128;
     public static final int OLDEST = 136;
     public static final int NEWEST = 144;
-    public static final int SLEEPERS = 152;
+    public static final int STATUS = 152;
     public static final int SLOTS_USED = 160;
     public static final int RECORDED = 256;
 
@@ -74,19 +74,14 @@ public final class LogLayout {
     public static final int MARK = 2;
     public static final int GAP = 3;
 
-    /** The rest of this segment is unused. */
-    static final int SKIP = 4;
-
-    static final int KIND_BITS = 4;
-    static final int WORD = 8;
-    static final int SEQUENCE = 16;
-    static final int PAYLOAD = 24;
-    static final int LINE = 64;
+    static final int MARK_SEQUENCE = 0;
+    static final int MARK_INDEX = 8;
+    static final int MARK_BYTES = 16;
 
     private static final int SLOT_BYTES = 256;
     private static final int MAX_PAYLOAD = 8 << 20;
 
-    static final int LOG = VirtualMemory.PAGE_BYTES + SLOTS * SLOT_BYTES;
+    public static final int LOG = VirtualMemory.PAGE_BYTES + SLOTS * SLOT_BYTES;
 
     private LogLayout() {}
 
@@ -95,7 +90,7 @@ public final class LogLayout {
     }
 
     public static long fileLength(long capacity) {
-        return LOG + capacity;
+        return LOG + SEGMENTS * stride(capacity);
     }
 
     public static long field(int slot, int field) {
@@ -107,11 +102,12 @@ public final class LogLayout {
         return (int) Math.min(capacity / SEGMENTS / 2, MAX_PAYLOAD);
     }
 
-    static int recordLength(int payloadLength) {
-        return (PAYLOAD + payloadLength + LINE - 1) & -LINE;
+    /** From one segment to the next. */
+    static long stride(long capacity) {
+        return capacity / SEGMENTS + RecordLayout.LINE;
     }
 
-    static long stampOf(long segment) {
-        return ((segment & Integer.MAX_VALUE) + 1) << Integer.SIZE;
+    static long segmentOffset(long capacity, long segment) {
+        return LOG + (segment & SEGMENTS - 1) * stride(capacity);
     }
 }

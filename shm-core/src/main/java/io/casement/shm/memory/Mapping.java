@@ -82,8 +82,12 @@ public final class Mapping implements AutoCloseable {
 
     /** Takes now the page faults that the first use of each page would. */
     public void touchPages() {
-        for (long offset = 0; offset < length; offset += VirtualMemory.PAGE_BYTES) {
-            getIntVolatile(offset);
+        touchPages(0, length);
+    }
+
+    public void touchPages(long offset, long size) {
+        for (long page = offset & -VirtualMemory.PAGE_BYTES; page < offset + size; page += VirtualMemory.PAGE_BYTES) {
+            getIntVolatile(page);
         }
     }
 

@@ -39,13 +39,14 @@ abstract sealed class ReadingBuffer implements DirectBuffer permits WritingBuffe
 
     /** Checks a range of this buffer and gives its address. */
     final long addressOf(int index, int length) {
-        long at = address + index;
+        long start = address;
+        int size = capacity;
         // The last test holds even for a thread that has no business here, and sees one move's address with another's
-        // size.
-        if ((index | length) < 0 || length > capacity - index || at + length > mapping.usableEnd) {
+        // size. It does not depend on the index, so the JIT makes it once for a run of accesses.
+        if (index < 0 || length < 0 || index > size - length || start + size > mapping.usableEnd) {
             throw refusal(index, length);
         }
-        return Raw.bounded(at);
+        return Raw.bounded(start) + index;
     }
 
     private IndexOutOfBoundsException refusal(int index, int length) {

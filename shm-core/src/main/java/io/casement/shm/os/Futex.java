@@ -3,8 +3,6 @@ package io.casement.shm.os;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.ref.Reference;
@@ -14,10 +12,7 @@ public final class Futex {
     private static final long WAIT = 0;
     private static final long WAKE = 1;
     private static final long NANOS_PER_SECOND = 1_000_000_000;
-    private static final MethodHandle SYSCALL = Libc.bind(
-            "syscall",
-            FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
-            Linker.Option.firstVariadicArg(1));
+    private static final MethodHandle SYSCALL = Libc.bindWords("syscall");
 
     private final long address;
     private final MemorySegment timeout = Arena.ofAuto().allocate(JAVA_LONG, 2);

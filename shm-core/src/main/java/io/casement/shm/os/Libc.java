@@ -56,6 +56,14 @@ final class Libc {
         return LINKER.downcallHandle(symbol(function), descriptor, options);
     }
 
+    /** As {@link #bind}, with five {@code long} arguments and a {@code long} result. All such handles share one stub. */
+    static MethodHandle bindWords(String function) {
+        return bind(
+                function,
+                FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG),
+                Linker.Option.firstVariadicArg(1));
+    }
+
     static UncheckedIOException failure(String action, int errno) {
         MemorySegment text = MemorySegment.ofAddress(callForLong("strerror", errno));
         String message =

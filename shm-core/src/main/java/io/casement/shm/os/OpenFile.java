@@ -43,9 +43,12 @@ public final class OpenFile implements AutoCloseable {
     private static final int STATX_SIZE = 40;
     private static final int STATX_BLOCKS = 48;
     private static final int BLOCK_BYTES = 512;
+    private static final int PUNCH_HOLE_KEEP_SIZE = 0x2 | 0x1;
 
     private static final MethodHandle FCNTL = Libc.bind(
             "fcntl", FunctionDescriptor.of(JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG), Linker.Option.firstVariadicArg(2));
+
+    private static final MethodHandle ALLOCATE = Libc.bindWords("posix_fallocate");
 
     private final Path path;
     private final MemorySegment flock = Arena.ofAuto().allocate(FLOCK_BYTES, Long.BYTES);
@@ -124,13 +127,25 @@ public final class OpenFile implements AutoCloseable {
         checked(Libc.call("ftruncate", descriptor, size), "resize", path);
     }
 
-    /** Gives a range real pages, so that touching it cannot fault later. False if there is no room. */
+    /** Gives a range real pages, so that touching it cannot fault later. False if there is no room. Allocates nothing. */
     public synchronized boolean tryAllocate(long offset, long length) {
         int errno;
         do {
-            errno = Libc.call("posix_fallocate", descriptor, offset, length);
+            try {
+                errno = (int) (long) ALLOCATE.invokeExact((long) descriptor, offset, length, 0L, 0L);
+            } catch (Throwable thrown) {
+                throw Libc.unchecked(thrown);
+            }
         } while (errno == Libc.EINTR);
-        return errno != Libc.ENOSPC && checked(-errno, "allocate " + length + " bytes for", path) == 0;
+        if (errno != 0 && errno != Libc.ENOSPC) {
+            throw Libc.failure("allocate " + length + " bytes for " + path, errno);
+        }
+        return errno == 0;
+    }
+
+    /** Gives a range's pages back, in every process that maps them. A file system that cannot do so keeps them. */
+    public synchronized void punchHole(long offset, long length) {
+        Libc.call("fallocate", descriptor, PUNCH_HOLE_KEEP_SIZE, offset, length);
     }
 
     /** Locks one byte until this file is closed, or gives false if someone else has it. */

@@ -22,16 +22,17 @@ public final class VirtualMemory {
     }
 
     /**
-     * Gives a new file huge pages, on a tmpfs that has them only for those who ask. One that always has them needs no
-     * asking, and on any other this just gives it pages. Failure is left for the allocation that follows to report.
+     * Gives a range of a new file huge pages, on a tmpfs that has them only for those who ask. One that always has them
+     * needs no asking, and on any other this just gives it pages. Failure is left for the allocation that follows to
+     * report.
      */
-    public static void adviseHugePages(OpenFile file, long length) {
+    public static void adviseHugePages(OpenFile file, long offset, long length) {
         if (length >= HUGE_PAGE_BYTES) {
-            long address = mapFile(file, length, false);
-            if (Libc.call("madvise", address, length, MADV_HUGEPAGE) == 0) {
-                Libc.call("madvise", address, length, MADV_POPULATE_WRITE);
+            long address = mapFile(file, offset + length, false);
+            if (Libc.call("madvise", address + offset, length, MADV_HUGEPAGE) == 0) {
+                Libc.call("madvise", address + offset, length, MADV_POPULATE_WRITE);
             }
-            unmap(address, length);
+            unmap(address, offset + length);
         }
     }
 

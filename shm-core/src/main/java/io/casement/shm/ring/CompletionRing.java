@@ -13,9 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One end of a completion ring: a stock Agrona ring whose records are a type and one word. */
 public final class CompletionRing {
-    public static final int CAPACITY = 1 << 16;
-    public static final int BYTES = CAPACITY + RingBufferDescriptor.TRAILER_LENGTH;
-
     /** Takes the records of a ring. */
     public interface Handler {
         void onControl(int type, long word);
@@ -28,18 +25,19 @@ public final class CompletionRing {
     private @Nullable Handler handler;
     private long nextHeader;
 
-    public CompletionRing(Mapping memory, long base) {
+    public CompletionRing(Mapping memory, long base, int capacity) {
         this.memory = memory;
         this.base = base;
-        ring = new OneToOneRingBuffer(new MappedBuffer(memory, base, BYTES));
+        ring = new OneToOneRingBuffer(new MappedBuffer(memory, base, bytes(capacity)));
         nextHeader = base;
     }
 
-    /** Writes a record if more than {@code spare} records of room would be left. */
-    public boolean tryWrite(int type, long word, int spare) {
-        if (spare > 0 && ring.size() >= CAPACITY - spare * (RecordDescriptor.HEADER_LENGTH + Long.BYTES)) {
-            return false;
-        }
+    public static int bytes(int capacity) {
+        return capacity + RingBufferDescriptor.TRAILER_LENGTH;
+    }
+
+    /** False if the ring is full. */
+    public boolean tryWrite(int type, long word) {
         try {
             int index = ring.tryClaim(type, Long.BYTES);
             if (index > 0) {
@@ -67,7 +65,7 @@ public final class CompletionRing {
         } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
             throw corrupt(e);
         } finally {
-            nextHeader = base + (ring.consumerPosition() & (CAPACITY - RecordDescriptor.ALIGNMENT));
+            nextHeader = base + (ring.consumerPosition() & (ring.capacity() - RecordDescriptor.ALIGNMENT));
         }
     }
 

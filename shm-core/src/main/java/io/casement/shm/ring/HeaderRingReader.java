@@ -1,109 +1,118 @@
 package io.casement.shm.ring;
 
-import static io.casement.shm.ring.HeaderRingLayout.LINE;
+import static io.casement.shm.ring.HeaderRingLayout.CONSUMED_OFFSET;
+import static io.casement.shm.ring.HeaderRingLayout.HEAD_OFFSET;
+import static io.casement.shm.ring.HeaderRingLayout.WANTS_ROOM_OFFSET;
 
 import io.casement.shm.memory.CorruptFileException;
-import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.raw.Raw;
-import org.jspecify.annotations.Nullable;
 
-/** Reads a header ring, for one thread at a time. Each field is read once and checked, since a peer wrote it. */
-public final class HeaderRingReader {
+/** Reads a header ring lap after lap, and reports its progress to the writer. It need not know if the ring is elastic. */
+public final class HeaderRingReader extends RingReader {
+    /** The link that a reader belongs to. */
+    public interface Listener {
+        /** The reader has stored its position. {@code writerWaits} if the writer had been refused room. */
+        void onReport(boolean writerWaits);
+
+        /** The ring holds nonsense, and shows no more records. */
+        void onCorrupt(CorruptFileException cause);
+    }
+
+    /** Far more than claims that were given up can leave. Endless padding would send the reader round for ever. */
+    private static final int MAX_PADDINGS_IN_A_ROW = 64;
+
     private final Mapping memory;
-    private final long base;
+    private final long start;
     private final int capacity;
-    private final Runnable onRoomWanted;
-    private final Frame frame;
+    private final int reportBytes;
+    private final Listener listener;
 
-    private long head;
-    private long published;
-    private int recordLength;
+    /** The head at the start of this lap. */
+    private long lap;
 
-    /** {@code onRoomWanted} runs when this reader has made room for a writer that was refused. */
-    public HeaderRingReader(Mapping memory, long offset, int capacity, Runnable onRoomWanted) {
+    private long nextReport;
+    private long nextCheckpoint;
+    private int paddingsInARow;
+    private boolean stopped;
+
+    /** Reports after every {@code reportBytes}, at the end of a lap, and when it has drained the ring. */
+    public HeaderRingReader(Mapping memory, long offset, int capacity, int reportBytes, Listener listener) {
+        super(memory);
         this.memory = memory;
-        base = memory.addressOf(offset, HeaderRingLayout.bytes(capacity));
         this.capacity = capacity;
-        this.onRoomWanted = onRoomWanted;
-        frame = new Frame(new MappedBuffer(memory));
-        head = Raw.getLongAcquire(this, base + capacity + HeaderRingLayout.HEAD_OFFSET) & -LINE;
-        published = head;
+        this.reportBytes = reportBytes;
+        this.listener = listener;
+        start = memory.addressOf(offset, HeaderRingLayout.bytes(capacity));
+        long head = Raw.getLongAcquire(this, start + capacity + HEAD_OFFSET) & -RecordLayout.LINE;
+        lap = head & -capacity;
+        nextReport = reportBytes;
+        moveTo(start + head - lap, start + capacity);
     }
 
-    /** Whether anything has been published that {@link #peek} has not passed. */
-    public boolean hasRecord() {
-        boolean found = Raw.getLongAcquire(this, base + index()) != 0;
-        if (!found && published != head) {
-            publishPosition();
+    /** Whether {@link #checkpoint} must be called, once the records that have been passed are no longer being read. */
+    public boolean isCheckpointDue() {
+        return position() >= nextCheckpoint;
+    }
+
+    /** Reports to the writer if that is due. */
+    public void checkpoint() {
+        if (position() >= nextReport) {
+            nextReport = position() + reportBytes;
+            report();
         }
-        return found;
+        nextCheckpoint = nextReport;
     }
 
-    /** The next record, which stays in the ring until {@link #consume}, or null if there is none. */
-    public @Nullable Frame peek() {
-        int index = index();
-        long record = base + index;
-        // Acquire: pairs with the store in HeaderRingWriter.publish.
-        long header = Raw.getLongAcquire(this, record);
-        if (header == 0) {
-            if (published != head) {
-                publishPosition();
-            }
-            return null;
+    /** Lets the owner hang a limit of its own on the comparison that each record makes anyway. */
+    public void checkpointWithin(long bytes) {
+        nextCheckpoint = Math.min(nextCheckpoint, position() + bytes);
+    }
+
+    /** Shows no more records. */
+    public void stop() {
+        stopped = true;
+        moveTo(address(), address());
+    }
+
+    @Override
+    protected long onIrregular(long header) {
+        if (stopped) {
+            return NOTHING;
         }
-        int length = (int) header;
-        int typeField = (int) (header >> Integer.SIZE);
-        int payloadLength = length - HeaderRingLayout.PAYLOAD_OFFSET - (typeField & (LINE - 1));
-        if ((typeField | payloadLength | length | capacity - index - length) < 0 || (length & (LINE - 1)) != 0) {
-            return skipToStart(index, length, typeField);
+        long target = address() + RecordLayout.length(header);
+        long end = start + capacity;
+        if (!RecordLayout.isPadding(header) || target > end || paddingsInARow > MAX_PADDINGS_IN_A_ROW) {
+            stop();
+            listener.onCorrupt(new CorruptFileException(
+                    memory,
+                    "the record at position " + head() + " has length " + RecordLayout.length(header) + " and type "
+                            + (header >> Integer.SIZE)));
+            return NOTHING;
         }
-        recordLength = length;
-        Frame found = frame;
-        found.type = typeField >>> HeaderRingLayout.TYPE_SHIFT;
-        found.word = Raw.getLong(this, record, HeaderRingLayout.WORD_OFFSET);
-        found.payload().moveToAddress(record + HeaderRingLayout.PAYLOAD_OFFSET, payloadLength);
-        return found;
+        lap += target == end ? capacity : 0;
+        moveTo(target == end ? start : target, end);
+        report();
+        paddingsInARow++;
+        long next = peek();
+        paddingsInARow--;
+        return next;
     }
 
-    /** The bytes that the record from {@link #peek} takes in the ring. */
-    public int recordLength() {
-        return recordLength;
+    @Override
+    protected void onDrained() {
+        report();
     }
 
-    /** The bytes of every record so far. */
-    public long position() {
-        return head;
+    private long head() {
+        return lap + address() - start;
     }
 
-    /** Passes the record that {@link #peek} gave. */
-    public void consume() {
-        frame.payload().resize(0);
-        head += recordLength;
-        if (head - published >= capacity >>> 3) {
-            publishPosition();
-        }
-    }
-
-    private @Nullable Frame skipToStart(int index, int length, int typeField) {
-        if (typeField != HeaderRingLayout.SKIP || index == 0 || length != capacity - index) {
-            throw new CorruptFileException(
-                    memory, "the record at position " + head + " has length " + length + " and type " + typeField);
-        }
-        head += length;
-        return peek();
-    }
-
-    private void publishPosition() {
-        published = head;
-        // Release: pairs with the load in HeaderRingWriter.head.
-        Raw.putLongRelease(this, base + capacity + HeaderRingLayout.HEAD_OFFSET, head);
-        if (Raw.getLongAcquire(this, base + capacity + HeaderRingLayout.WANTS_ROOM_OFFSET) != 0) {
-            onRoomWanted.run();
-        }
-    }
-
-    private int index() {
-        return (int) head & (capacity - 1);
+    private void report() {
+        long trailer = start + capacity;
+        Raw.putLongRelease(this, trailer + CONSUMED_OFFSET, position());
+        // Release: pairs with the load in HeaderRingWriter.loadHead.
+        Raw.putLongRelease(this, trailer + HEAD_OFFSET, head());
+        listener.onReport(Raw.getLongAcquire(this, trailer + WANTS_ROOM_OFFSET) != 0);
     }
 }

@@ -1,211 +1,174 @@
 package io.casement.shm.ring;
 
-import static io.casement.shm.ring.HeaderRingLayout.LINE;
+import static io.casement.shm.ring.HeaderRingLayout.CONSUMED_OFFSET;
+import static io.casement.shm.ring.HeaderRingLayout.HEAD_OFFSET;
+import static io.casement.shm.ring.HeaderRingLayout.WANTS_ROOM_OFFSET;
+import static io.casement.shm.ring.RecordLayout.LINE;
 
 import io.casement.shm.memory.CorruptFileException;
-import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Mapping;
-import io.casement.shm.memory.Span;
 import io.casement.shm.raw.Raw;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a header ring, for one thread at a time. A small record costs one cache line: it is published by a single
- * store, and the header after it was zeroed long before.
+ * Finds room in a header ring, and decides where each lap ends.
+ *
+ * <p>In an elastic ring a lap ends where the pages do, and a burst that the reader is not taking gets more pages at
+ * once. If the writer has already wrapped by then, it pads over what is still unread of the last lap:
+ *
+ * <pre>
+ * | this lap | pad -----------------------------&gt; | this lap, in new pages |
+ *            | head | unread from the last lap | pad to the end of the ring
+ * </pre>
  */
-public final class HeaderRingWriter {
-    /** Far enough that a 4 KiB record finds its lines already taken from the reader's cache. */
-    private static final int ZERO_AHEAD_BYTES = 4096;
-
-    /** Lines that are zeroed together are fetched together. */
-    private static final int ZERO_BATCH_BYTES = 256;
+public final class HeaderRingWriter extends RingWriter {
+    /** The nominal size, and what the reader may have read without reporting it. */
+    private static final int BURST_BYTES = RingSize.NOMINAL + RingSize.NOMINAL / 8;
 
     private final Mapping memory;
-    private final long base;
+    private final long start;
     private final int capacity;
-    private final long mask;
-    private final MappedBuffer payload;
+    private final @Nullable ElasticPages pages;
 
-    private long tail;
-    /** Every line from the tail up to here starts with a zero word, but for those inside an open claim. */
-    private long zeroed;
-    /** The reader's position when last read, plus the capacity. Nothing is written at or past it. */
-    private long limit;
+    /** What the reader's head will be at the start of this lap. */
+    private long lap;
 
-    /** A record that ends before here can be claimed with no more ado. */
-    private long ready;
+    /** The index past the padding record that ended the last lap. */
+    private int lastLapEnd;
 
-    /** Where the tail will be when the next lines are zeroed. */
-    private long nextZeroing;
+    /** The reader's head when it was last loaded. */
+    private long head;
 
-    private long prefetched;
     private boolean wantsRoom;
 
-    /** The ring must be all zeros, but for the reader's position, from which this writer starts. */
-    public HeaderRingWriter(Mapping memory, long offset, int capacity) {
+    /**
+     * The ring must be all zeros, but for the reader's head, from which this writer starts.
+     *
+     * @param pages null unless the ring is elastic
+     */
+    public HeaderRingWriter(
+            Mapping memory, long offset, int capacity, long statusOffset, @Nullable ElasticPages pages) {
+        long ring = memory.addressOf(offset, HeaderRingLayout.bytes(capacity));
+        long firstHead = memory.getLongVolatile(offset + capacity + HEAD_OFFSET) & -LINE;
+        super(memory, statusOffset, ring + (firstHead & capacity - 1));
         this.memory = memory;
-        base = memory.addressOf(offset, HeaderRingLayout.bytes(capacity));
         this.capacity = capacity;
-        mask = capacity - 1L;
-        payload = new MappedBuffer(memory);
-        tail = Raw.getLongAcquire(this, base + capacity + HeaderRingLayout.HEAD_OFFSET) & -LINE;
-        limit = tail + capacity;
-        zeroed = limit;
-    }
-
-    /** The claimed bytes. The same object for every claim, and empty between them. */
-    public MappedBuffer payload() {
-        return payload;
+        this.pages = pages;
+        start = ring;
+        head = firstHead;
+        lap = firstHead & -capacity;
     }
 
     /**
-     * Starts to take the next record's line from the reader, which is spinning on it, so that the wait overlaps
-     * whatever the caller does before it writes. Java has no prefetch, so this stores to the word that a commit will
-     * overwrite.
+     * Makes room for a payload of up to {@link RingSize#maxPayload} bytes.
+     *
+     * @return what may be passed to {@link #allow}, which covers this record, or 0 if the ring is too full
+     * @throws CorruptFileException if the reader's head is impossible
      */
-    public void prefetch() {
-        if (prefetched != tail) {
-            prefetched = tail;
-            Raw.putLong(this, addressOf(tail) + HeaderRingLayout.WORD_OFFSET, 0);
+    public long reserve(int payloadLength) {
+        int length = RecordLayout.recordLength(payloadLength);
+        long room = room();
+        if (room <= length) {
+            loadHead();
+            do {
+                room = room();
+            } while (room <= length && makeRoom(length));
         }
-    }
-
-    /** Claims up to {@link HeaderRingLayout#maxPayload} bytes, or gives false if the ring is too full. */
-    public boolean tryClaim(int length) {
-        if (!hasRoomFor(length)) {
-            return false;
-        }
-        payload.moveToAddress(addressOf(tail) + HeaderRingLayout.PAYLOAD_OFFSET, length);
-        return true;
-    }
-
-    /** A claim, a copy and a commit in one. */
-    public boolean tryWrite(int type, long word, Span bytes) {
-        int length = (int) bytes.length();
-        if (!hasRoomFor(length)) {
-            return false;
-        }
-        try {
-            bytes.copyToAddress(addressOf(tail) + HeaderRingLayout.PAYLOAD_OFFSET);
-        } catch (RuntimeException unusableBuffer) {
-            zeroLines(tail + LINE, tail + HeaderRingLayout.recordLength(length));
-            throw unusableBuffer;
-        }
-        publish(type, word, length);
-        return true;
-    }
-
-    /** Publishes the first {@code length} bytes of the claim. */
-    public void commit(int type, long word, int length) {
-        if (length != payload.capacity()) {
-            zeroLines(tail + HeaderRingLayout.recordLength(length), claimEnd());
-        }
-        payload.resize(0);
-        publish(type, word, length);
-    }
-
-    public void abort() {
-        zeroLines(tail + LINE, claimEnd());
-        payload.resize(0);
-    }
-
-    private boolean hasRoomFor(int length) {
-        int recordLength = HeaderRingLayout.recordLength(length);
-        return tail + recordLength < ready || makeRoom(recordLength);
-    }
-
-    private void publish(int type, long word, int length) {
-        int recordLength = HeaderRingLayout.recordLength(length);
-        int padding = recordLength - HeaderRingLayout.PAYLOAD_OFFSET - length;
-        long record = addressOf(tail);
-        tail += recordLength;
-        Raw.putLong(this, record, HeaderRingLayout.WORD_OFFSET, word);
-        // Release: pairs with the load in HeaderRingReader.peek.
-        Raw.putLongRelease(
-                this, record, HeaderRingLayout.header(recordLength, type << HeaderRingLayout.TYPE_SHIFT | padding));
-        if (tail >= nextZeroing) {
-            zeroAhead();
-        }
-    }
-
-    private void zeroAhead() {
-        long end = Math.min(tail + Math.min(ZERO_AHEAD_BYTES, capacity / 4), limit);
-        for (; zeroed < end; zeroed += LINE) {
-            Raw.putLong(this, addressOf(zeroed), 0);
-        }
-        nextZeroing = tail + ZERO_BATCH_BYTES;
-        updateReady();
-    }
-
-    private void updateReady() {
-        long endOfLap = (tail | mask) + 1;
-        ready = Math.min(zeroed, endOfLap + LINE);
-    }
-
-    private long claimEnd() {
-        return tail + HeaderRingLayout.recordLength(payload.capacity());
-    }
-
-    /** The bytes of every record so far. */
-    public long position() {
-        return tail;
-    }
-
-    /** Bytes published and not yet known to be read. */
-    public long unreadBytes() {
-        return Math.clamp(tail - head(), 0, capacity);
-    }
-
-    /** Skips to the start of the ring if the record would not fit before its end, and zeroes the header after it. */
-    private boolean makeRoom(int recordLength) {
-        int toEnd = capacity - (int) (tail & mask);
-        int skipped = recordLength > toEnd ? toEnd : 0;
-        long nextHeader = tail + skipped + recordLength;
-        if (nextHeader >= limit && !refreshLimit(nextHeader)) {
-            return false;
-        }
-        if (skipped > 0) {
-            zeroHeaderAt(tail + skipped);
-            Raw.putLongRelease(this, addressOf(tail), HeaderRingLayout.header(skipped, HeaderRingLayout.SKIP));
-            tail += skipped;
-        }
-        zeroHeaderAt(nextHeader);
-        updateReady();
-        return true;
-    }
-
-    private boolean refreshLimit(long nextHeader) {
-        long head = head();
-        if (head > tail || head < limit - capacity || head % LINE != 0) {
-            throw new CorruptFileException(memory, "its reader is at " + head + " and its writer at " + tail);
-        }
-        limit = head + capacity;
-        boolean full = nextHeader >= limit;
+        boolean full = room <= length;
         if (wantsRoom != full) {
             wantsRoom = full;
-            Raw.putLongRelease(this, base + capacity + HeaderRingLayout.WANTS_ROOM_OFFSET, full ? 1 : 0);
+            Raw.putLongRelease(this, start + capacity + WANTS_ROOM_OFFSET, full ? 1 : 0);
         }
-        return !full;
+        return full ? 0 : room;
     }
 
-    // Acquire: pairs with the store in HeaderRingReader.publishPosition.
-    private long head() {
-        return Raw.getLongAcquire(this, base + capacity + HeaderRingLayout.HEAD_OFFSET);
+    /** Whether a lap has ended that the reader has yet to leave. That may be all that stands in a record's way. */
+    public boolean awaitsWrap() {
+        return index() == 0 && head < lap;
     }
 
-    private void zeroHeaderAt(long position) {
-        if (position >= zeroed) {
-            Raw.putLong(this, addressOf(position), 0);
-            zeroed = position + LINE;
+    /** Bytes published and not yet known to be read. From any thread. */
+    public long unreadBytes() {
+        return Math.clamp(position() - Raw.getLongAcquire(this, start + capacity + CONSUMED_OFFSET), 0, capacity);
+    }
+
+    /** The length that a lap may have just now. From any thread. */
+    public int size() {
+        return pages == null ? capacity : pages.size();
+    }
+
+    /** On the background thread: lets an elastic ring give back the pages that it is not using. */
+    public void shrinkIfIdle() {
+        if (pages != null) {
+            pages.shrinkIfIdle(position(), Raw.getLongAcquire(this, start + capacity + HEAD_OFFSET));
         }
     }
 
-    private void zeroLines(long from, long to) {
-        for (long position = from; position < to; position += LINE) {
-            Raw.putLong(this, addressOf(position), 0);
-        }
+    private long room() {
+        int end = endOfPagesFrom(index());
+        return (isBehindReader() ? Math.min(end, headIndex()) : end) - index();
     }
 
-    private long addressOf(long position) {
-        return base + (position & mask);
+    /** One step towards room for a record of this length. False if there is none to take. */
+    private boolean makeRoom(int length) {
+        if (isBehindReader() && index() + length >= headIndex()) {
+            return tryPassReader(length);
+        }
+        boolean mayWrap = head > lap;
+        if (mayWrap && headIndex() > length) {
+            return wrap();
+        }
+        // A record longer than all that is behind it fits only once the reader has followed the writer to the start.
+        return tryGrow(index(), length) || (mayWrap && index() <= length && wrap());
+    }
+
+    private boolean wrap() {
+        int index = index();
+        lastLapEnd = index + LINE;
+        lap += capacity;
+        pad(moveTo(start), capacity - index);
+        return true;
+    }
+
+    private boolean tryPassReader(int length) {
+        if (!tryGrow(lastLapEnd, length)) {
+            return false;
+        }
+        if (endOfPagesFrom(lastLapEnd) > lastLapEnd + length) {
+            int distance = lastLapEnd - index();
+            pad(moveTo(start + lastLapEnd), distance);
+        }
+        return true;
+    }
+
+    private boolean tryGrow(int index, int length) {
+        return pages != null && unreadBytes() + length < BURST_BYTES && pages.tryGrowNow(index + length + LINE);
+    }
+
+    private int endOfPagesFrom(int index) {
+        return pages == null ? capacity : pages.lease(position(), lap, index);
+    }
+
+    /** Whether unread records of the last lap lie ahead. */
+    private boolean isBehindReader() {
+        return head < lap && index() < lastLapEnd;
+    }
+
+    private void loadHead() {
+        // Acquire: pairs with the store in HeaderRingReader.report.
+        long loaded = Raw.getLongAcquire(this, start + capacity + HEAD_OFFSET);
+        if (loaded > lap + index() || loaded < head || loaded % LINE != 0) {
+            throw new CorruptFileException(
+                    memory, "its reader is at " + loaded + " and its writer at " + (lap + index()));
+        }
+        head = loaded;
+    }
+
+    private int headIndex() {
+        return (int) head & capacity - 1;
+    }
+
+    private int index() {
+        return (int) (address() - start);
     }
 }

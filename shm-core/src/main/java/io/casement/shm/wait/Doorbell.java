@@ -1,8 +1,8 @@
 package io.casement.shm.wait;
 
 import io.casement.shm.memory.Mapping;
-import io.casement.shm.memory.Word;
 import io.casement.shm.os.Futex;
+import io.casement.shm.raw.Raw;
 import java.lang.invoke.VarHandle;
 
 /**
@@ -17,13 +17,13 @@ public final class Doorbell {
     private final long bitsOffset;
     private final long sleepingOffset;
     private final Futex futex;
-    private final Word bits;
+    private final long bitsAddress;
 
     public Doorbell(Mapping memory, long bitsOffset, long sleepingOffset) {
         this.memory = memory;
         this.bitsOffset = bitsOffset;
         this.sleepingOffset = sleepingOffset;
-        bits = new Word(memory, bitsOffset);
+        bitsAddress = memory.addressOf(bitsOffset, Long.BYTES);
         futex = memory.futex(sleepingOffset);
     }
 
@@ -44,7 +44,7 @@ public final class Doorbell {
     }
 
     public boolean isRung() {
-        return bits.getAcquire() != 0;
+        return Raw.getLongAcquire(this, bitsAddress) != 0;
     }
 
     /** After this the caller must look once more for what it awaits, and only then {@link #sleep}. */

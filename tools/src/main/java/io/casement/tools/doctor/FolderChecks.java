@@ -3,6 +3,7 @@ package io.casement.tools.doctor;
 import io.casement.Settings;
 import io.casement.shm.domain.Domain;
 import io.casement.shm.domain.Residence;
+import io.casement.shm.ring.RingSize;
 import io.casement.tools.Folders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -35,7 +36,7 @@ final class FolderChecks {
         boolean readsItself = true;
         Domain domain = new Domain(existing, "doctor-" + UUID.randomUUID(), settings.groupAccess());
         try (Residence trial = Residence.take(
-                domain, "doctor", new Residence.Terms((int) settings.ringSize(), settings.queueLimit(), 0, true, 0))) {
+                domain, "doctor", new Residence.Terms(RingSize.ELASTIC, settings.queueLimit(), 0, true, 0))) {
             findings.add(Finding.ok("endpoint", "one can be opened"));
             readsItself = !settings.crossProcessCopy() || trial.file().openMemory() != null;
         } catch (UncheckedIOException e) {

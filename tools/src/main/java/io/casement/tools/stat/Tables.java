@@ -30,7 +30,7 @@ final class Tables {
         text.append("Domain ").append(domain.name()).append('\n');
         table(ENDPOINT_HEADINGS, domain.endpoints().stream().map(this::row));
         table(
-                "LINK,CARRIER,SENT,BYTES,RECEIVED,BYTES,PUSHED BACK,UNREAD BYTES,QUEUED BYTES,PATHS",
+                "LINK,CARRIER,SENT,BYTES,RECEIVED,BYTES,PUSHED BACK,UNREAD BYTES,QUEUED BYTES,RING BYTES,PATHS",
                 domain.endpoints().stream()
                         .flatMap(endpoint -> endpoint.links().stream().map(link -> row(endpoint, link))));
         table(
@@ -83,7 +83,11 @@ final class Tables {
         List<Object> row = new ArrayList<>(List.of(name, link.carrier()));
         addTraffic(row, name + " sent", link.sent());
         addTraffic(row, name + " received", link.received());
-        Stream.of(LinkMetric.BACK_PRESSURE, LinkMetric.SEND_BACKLOG_BYTES, LinkMetric.RECEIVE_BACKLOG_BYTES)
+        Stream.of(
+                        LinkMetric.BACK_PRESSURE,
+                        LinkMetric.SEND_BACKLOG_BYTES,
+                        LinkMetric.RECEIVE_BACKLOG_BYTES,
+                        LinkMetric.RING_BYTES)
                 .forEach(metric -> row.add(cell(name, metric, link.counters())));
         row.add(list(Stream.of(link.sent(), link.received())
                 .flatMap(byPath -> byPath.entrySet().stream())

@@ -1,0 +1,59 @@
+package io.casement.transport.shm;
+
+import io.casement.shm.memory.CorruptFileException;
+import io.casement.shm.ring.CompletionRing;
+import io.casement.transport.Background;
+import java.util.function.BooleanSupplier;
+import org.agrona.collections.IntArrayQueue;
+import org.agrona.collections.LongArrayQueue;
+
+/**
+ * Writes a link's control words, in order and without waiting. The ring is small, so that a crowd's links fit in
+ * memory. What does not fit waits here for the background thread, since the endpoint's may never make another call.
+ */
+final class ControlWriter {
+    private final CompletionRing ring;
+    private final Runnable ringPeer;
+    private final BooleanSupplier isReleased;
+    private final Background background;
+    private final BooleanSupplier retry = this::retry;
+
+    // The peer's transfer slots, loans and credit bound how many can wait.
+    private final IntArrayQueue types = new IntArrayQueue();
+    private final LongArrayQueue words = new LongArrayQueue();
+
+    /** Once the link {@code isReleased}, by either side, words are of no more use. */
+    ControlWriter(CompletionRing ring, Runnable ringPeer, BooleanSupplier isReleased, Background background) {
+        this.ring = ring;
+        this.ringPeer = ringPeer;
+        this.isReleased = isReleased;
+        this.background = background;
+    }
+
+    /** Throws {@link CorruptFileException} if the ring's positions are impossible. */
+    synchronized void write(int type, long word) {
+        boolean isRetrying = !types.isEmpty();
+        if (!isRetrying && ring.tryWrite(type, word)) {
+            ringPeer.run();
+            return;
+        }
+        types.addInt(type);
+        words.addLong(word);
+        if (!isRetrying) {
+            background.submit(retry);
+        }
+    }
+
+    /** True once nothing is left. */
+    private synchronized boolean retry() {
+        int before = types.size();
+        while (!types.isEmpty() && (isReleased.getAsBoolean() || ring.tryWrite(types.peekInt(), words.peekLong()))) {
+            types.pollInt();
+            words.pollLong();
+        }
+        if (types.size() < before) {
+            ringPeer.run();
+        }
+        return types.isEmpty();
+    }
+}

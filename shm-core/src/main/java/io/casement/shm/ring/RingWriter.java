@@ -1,0 +1,181 @@
+package io.casement.shm.ring;
+
+import static io.casement.shm.ring.RecordLayout.OPEN;
+import static io.casement.shm.ring.RecordLayout.PAYLOAD_OFFSET;
+import static io.casement.shm.ring.RecordLayout.QUIET;
+import static io.casement.shm.ring.RecordLayout.WORD_OFFSET;
+import static io.casement.shm.ring.RecordLayout.recordLength;
+
+import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.memory.Mapping;
+import io.casement.shm.memory.Span;
+import io.casement.shm.raw.Raw;
+
+/**
+ * Writes {@linkplain RecordLayout records}, for one thread at a time. A small one costs one cache line, and one store
+ * publishes it.
+ *
+ * <p>This class does not know where there is room. A subclass works that out now and then, and the owner passes it to
+ * {@link #allow}, reduced by any limit of its own. So every rare condition costs a record the same single comparison.
+ */
+public abstract class RingWriter {
+    private static final long NO_CLAIM = 0;
+    private static final long NOWHERE = 0;
+
+    private final MappedBuffer payload;
+    private final long statusAddress;
+
+    /** The address of position 0, if there had been no padding. */
+    private long origin;
+
+    private long position;
+
+    /** Exclusive limit for the end position of a record. The line at the end of a record holds the next header. */
+    private long ready;
+
+    /** The address of a header that was zeroed in advance. */
+    private long zeroed;
+
+    private long claimedHeader;
+    private long claimedWord;
+    private long prefetched;
+
+    /** {@code address} must hold a zero header. */
+    protected RingWriter(Mapping memory, long statusOffset, long address) {
+        payload = new MappedBuffer(memory);
+        statusAddress = memory.addressOf(statusOffset, Long.BYTES);
+        origin = address;
+    }
+
+    /** The claimed bytes. The same object for every claim, and empty between them. */
+    public final MappedBuffer payload() {
+        return payload;
+    }
+
+    /** The bytes of every record so far, without padding. Another thread may read a value that is a little old. */
+    public final long position() {
+        return position;
+    }
+
+    /** Lets {@link #hasRoom} pass records until they add up to this many bytes, exclusive. */
+    public final void allow(long bytes) {
+        ready = position + bytes;
+    }
+
+    /** Whether a payload of this length may be claimed or written with no other check. */
+    public final boolean hasRoom(int length) {
+        return position + recordLength(length) < ready && claimedHeader == NO_CLAIM && (status() & OPEN) != 0;
+    }
+
+    public final boolean hasClaim() {
+        return claimedHeader != NO_CLAIM;
+    }
+
+    public final boolean hasClaim(int type) {
+        return RecordLayout.type(claimedHeader) == type;
+    }
+
+    /**
+     * For a caller that is likely to write within some tens of nanoseconds: starts to take the next record's line from
+     * the reader, which is spinning on it. Java has no prefetch, so this stores to a word that the record will overwrite.
+     */
+    public final void prefetch() {
+        if (prefetched != position) {
+            prefetched = position;
+            Raw.putLong(this, address(), WORD_OFFSET, 0);
+        }
+    }
+
+    /** Opens the next record, for which there must be room. {@code type} is above zero. */
+    public final MappedBuffer claim(int type, long word, int length) {
+        claimedHeader = RecordLayout.header(type, length);
+        claimedWord = word;
+        payload.moveToAddress(address() + PAYLOAD_OFFSET, length);
+        return payload;
+    }
+
+    /** Gives the payload's length. */
+    public final int commit() {
+        publish(claimedHeader, claimedWord);
+        int length = payload.capacity();
+        endClaim();
+        return length;
+    }
+
+    /** Cuts the claim down to its first {@code length} bytes. */
+    public final void shorten(int length) {
+        // The header that was zeroed in advance may lie in the rest, and have been written since.
+        zeroed = NOWHERE;
+        claimedHeader = RecordLayout.header(RecordLayout.type(claimedHeader), length);
+        payload.resize(length);
+    }
+
+    public final void abort() {
+        zeroed = NOWHERE;
+        endClaim();
+    }
+
+    /** A claim, a copy and a commit in one. If the copy throws, nothing is published. */
+    public final void write(int type, long word, Span bytes) {
+        bytes.copyToAddress(address() + PAYLOAD_OFFSET);
+        publish(RecordLayout.header(type, (int) bytes.length()), word);
+    }
+
+    /**
+     * For after a record: whether a reader must be woken, or the ring was closed. No fence comes before this load, so a
+     * reader asks to be woken well before it sleeps, and bounds its sleep.
+     */
+    public final boolean needsAttention() {
+        return (status() & (OPEN | QUIET)) != OPEN;
+    }
+
+    /** Where the next record's header goes. */
+    protected final long address() {
+        return origin + position;
+    }
+
+    /** Moves to an address at which nobody is reading yet, and gives the one that was left. */
+    protected final long moveTo(long address) {
+        long left = address();
+        Raw.putLong(this, address, 0);
+        origin = address - position;
+        ready = position;
+        zeroed = NOWHERE;
+        return left;
+    }
+
+    /** Sends the reader on from an address that {@link #moveTo} left. */
+    protected final void pad(long address, int length) {
+        // Release: pairs with the load in RingReader.load.
+        Raw.putLongRelease(this, address, RecordLayout.paddingHeader(length));
+    }
+
+    private void endClaim() {
+        claimedHeader = NO_CLAIM;
+        payload.resize(0);
+    }
+
+    private void publish(long header, long word) {
+        long length = RecordLayout.length(header);
+        long record = address();
+        if (record + length != zeroed) {
+            Raw.putLong(this, record + length, 0);
+        }
+        Raw.putLong(this, record, WORD_OFFSET, word);
+        // Release: pairs with the load in RingReader.load.
+        Raw.putLongRelease(this, record, header);
+        long end = position + length;
+        position = end;
+        // Guess that the next record is as long, so that its commit has no second cache line to wait for.
+        if (end + length < ready) {
+            zeroed = record + 2 * length;
+            Raw.putLong(this, record + 2 * length, 0);
+        } else {
+            zeroed = NOWHERE;
+        }
+    }
+
+    private long status() {
+        return Raw.getLongAcquire(this, statusAddress);
+    }
+}
