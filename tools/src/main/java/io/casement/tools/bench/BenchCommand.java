@@ -37,7 +37,7 @@ public final class BenchCommand implements Callable<Integer> {
     // With -Xbatch the JIT works while its caller waits. In the background it would fight a spinning thread for the
     // CPU.
     public static final List<String> JVM_FLAGS =
-            List.of("-Xbatch", "-Xms512m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:+AlwaysPreTouch", "-XX:-UsePerfData");
+            List.of("-Xbatch", "-Xms64m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:+AlwaysPreTouch", "-XX:-UsePerfData");
 
     @Option(names = "--json", description = "Print JSON, with every batch, in place of the table.")
     private boolean json;
