@@ -5,47 +5,45 @@ import io.aeron.AeronVersion;
 import io.aeron.CommonContext;
 import io.aeron.ExclusivePublication;
 import io.aeron.Image;
-import io.aeron.ImageFragmentAssembler;
 import io.aeron.Subscription;
 import io.aeron.driver.MediaDriver;
 import io.aeron.driver.ThreadingMode;
 import io.aeron.logbuffer.BufferClaim;
 import io.aeron.logbuffer.FragmentHandler;
 import io.aeron.logbuffer.Header;
+import io.casement.tools.bench.Case;
+import io.casement.tools.bench.Pipe;
 import io.casement.tools.bench.Rig;
+import io.casement.tools.bench.Workload;
 import java.nio.file.Path;
 import java.util.concurrent.locks.LockSupport;
-import org.agrona.BufferUtil;
 import org.agrona.CloseHelper;
 import org.agrona.DirectBuffer;
-import org.agrona.MutableDirectBuffer;
 import org.agrona.concurrent.SleepingMillisIdleStrategy;
-import org.agrona.concurrent.UnsafeBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Aeron IPC: exclusive publications, images polled directly, and a driver that leaves the CPUs to them. */
-final class AeronPipe extends Pipe {
+final class AeronPipe extends Pipe implements FragmentHandler {
     private static final int MTU = 65_504;
+    private static final long FEED_SLEEP_MILLIS = 30;
 
     private final @Nullable MediaDriver driver;
     private final Aeron aeron;
     private final ExclusivePublication publication;
     private final Image image;
-    private final boolean inPlace;
     private final BufferClaim claim = new BufferClaim();
-    private final UnsafeBuffer out;
-    private final UnsafeBuffer in;
-    private final FragmentHandler handler;
 
-    AeronPipe(Rig rig, Path folder, int bytes, boolean inPlace) {
-        super(rig, bytes);
-        this.inPlace = inPlace;
+    AeronPipe(Rig rig, Path folder, Workload workload) {
+        super(rig, workload);
+        // A driver that woke every millisecond on these two CPUs would be the 99th percentile. The terms
+        // hold what a feed sends in a turn.
+        long driverSleepMillis = workload.kind() == Case.Kind.ONE_WAY ? FEED_SLEEP_MILLIS : 1;
         String directory = folder.resolve("aeron").toString();
         driver = rig.isDriver
                 ? MediaDriver.launch(new MediaDriver.Context()
                         .aeronDirectoryName(directory)
                         .threadingMode(ThreadingMode.SHARED)
-                        .sharedIdleStrategy(new SleepingMillisIdleStrategy(1))
+                        .sharedIdleStrategy(new SleepingMillisIdleStrategy(driverSleepMillis))
                         .sharedThreadFactory(rig::unpinned)
                         .ipcMtuLength(MTU)
                         .termBufferSparseFile(false)
@@ -62,14 +60,6 @@ final class AeronPipe extends Pipe {
             LockSupport.parkNanos(1_000_000);
         }
         image = subscription.imageAtIndex(0);
-        out = new UnsafeBuffer(BufferUtil.allocateDirectAligned(bytes, 64));
-        in = new UnsafeBuffer(BufferUtil.allocateDirectAligned(bytes, 64));
-        if (bytes > publication.maxPayloadLength()) {
-            // Assembling it is the copy out.
-            handler = new ImageFragmentAssembler(this::read, bytes, true);
-        } else {
-            handler = inPlace ? this::read : this::copyAndRead;
-        }
     }
 
     static String version() {
@@ -77,24 +67,22 @@ final class AeronPipe extends Pipe {
     }
 
     @Override
-    void send() {
-        if (inPlace) {
-            while (publication.tryClaim(bytes, claim) < 0) {
-                rig.relax();
-            }
-            stamp(claim.buffer(), claim.offset());
-            claim.commit();
-        } else {
-            stamp(out, 0);
-            while (publication.offer(out, 0, bytes) < 0) {
-                rig.relax();
-            }
+    protected void send() {
+        while (publication.tryClaim(bytes, claim) < 0) {
+            rig.relax();
         }
+        write(claim.buffer(), claim.offset());
+        claim.commit();
     }
 
     @Override
-    int poll(int limit) {
-        return image.poll(handler, limit);
+    protected int poll(int limit) {
+        return image.poll(this, limit);
+    }
+
+    @Override
+    public void onFragment(DirectBuffer buffer, int offset, int length, Header header) {
+        read(buffer, offset);
     }
 
     @Override
@@ -102,19 +90,5 @@ final class AeronPipe extends Pipe {
         aeron.close();
         rig.meet();
         CloseHelper.close(driver);
-    }
-
-    private void stamp(MutableDirectBuffer buffer, int offset) {
-        buffer.putLong(offset, ++sent);
-        buffer.putLong(offset + bytes - Long.BYTES, sent);
-    }
-
-    private void read(DirectBuffer buffer, int offset, int length, Header header) {
-        check(buffer.getLong(offset), buffer.getLong(offset + length - Long.BYTES));
-    }
-
-    private void copyAndRead(DirectBuffer buffer, int offset, int length, Header header) {
-        in.putBytes(0, buffer, offset, length);
-        read(in, 0, length, header);
     }
 }

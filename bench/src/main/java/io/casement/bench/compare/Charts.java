@@ -9,7 +9,6 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** The plots of a comparison. Of a system that was run in several ways, each point is the best. */
 final class Charts {
@@ -20,9 +19,8 @@ final class Charts {
         Plot byPercentile = Plots.latencyByPercentile("32 B round trip");
         Plot latency = Plots.latencyBySize();
         Plot bandwidth = Plots.bandwidthBySize();
-        for (Row row : Stream.concat(Row.TABLE.stream(), Row.SWEEP.stream())
-                .filter(each -> results.containsKey(each.id()))
-                .toList()) {
+        for (Row row :
+                Row.ALL.stream().filter(each -> results.containsKey(each.id())).toList()) {
             Results measured = requireNonNull(results.get(row.id()));
             for (Contender contender : quickestOfEachKind(row, measured)) {
                 String system = contender.kind().title;
@@ -34,10 +32,9 @@ final class Charts {
                         bandwidth.add(system, (double) bytes, bytes / nanos);
                     }
                 });
-                if (row.id().startsWith("round-trip.")) {
+                if (Row.BY_PERCENTILE.contains(row.id())) {
                     String name = contender.equals(Contender.CASEMENT)
-                            ? system + ", "
-                                    + row.id().substring("round-trip.".length()).replace('-', ' ')
+                            ? system + ", " + row.id().split("\\.", 0)[1].replace('-', ' ')
                             : system;
                     Plots.addPercentiles(byPercentile, name, index -> measured.percentileOf(contender.name(), index));
                 }

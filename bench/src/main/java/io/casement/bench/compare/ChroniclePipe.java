@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.casement.journal.store.Chronicle;
 import io.casement.journal.store.Flags;
+import io.casement.tools.bench.Pipe;
 import io.casement.tools.bench.Rig;
+import io.casement.tools.bench.Workload;
 import java.nio.file.Path;
 import net.openhft.chronicle.bytes.Bytes;
 import net.openhft.chronicle.queue.ChronicleQueue;
@@ -13,15 +15,15 @@ import net.openhft.chronicle.queue.ExcerptTailer;
 import net.openhft.chronicle.wire.DocumentContext;
 import org.agrona.CloseHelper;
 
-/** A Chronicle Queue each way, on the tmpfs, written and read in place. */
+/** A Chronicle Queue each way, on the tmpfs, written and read in place. For messages of one cache line. */
 final class ChroniclePipe extends Pipe {
     private final ChronicleQueue out;
     private final ChronicleQueue in;
     private final ExcerptAppender appender;
     private final ExcerptTailer tailer;
 
-    ChroniclePipe(Rig rig, Path folder, int bytes) {
-        super(rig, bytes);
+    ChroniclePipe(Rig rig, Path folder, Workload workload) {
+        super(rig, workload);
         Flags.require();
         out = Chronicle.builder(folder.resolve(rig.endpoint.name())).build();
         appender = out.createAppender();
@@ -31,26 +33,24 @@ final class ChroniclePipe extends Pipe {
     }
 
     @Override
-    void send() {
+    protected void send() {
         try (DocumentContext document = appender.writingDocument()) {
-            requireNonNull(document.wire())
-                    .bytes()
-                    .writeLong(++sent)
-                    .writeSkip(bytes - 2L * Long.BYTES)
-                    .writeLong(sent);
+            Bytes<?> payload = requireNonNull(document.wire()).bytes();
+            long number = nextNumber();
+            for (int i = 0; i < bytes; i += Long.BYTES) {
+                payload.writeLong(number);
+            }
         }
     }
 
     @Override
-    int poll(int limit) {
+    protected int poll(int limit) {
         try (DocumentContext document = tailer.readingDocument()) {
             if (!document.isPresent()) {
                 return 0;
             }
             Bytes<?> payload = requireNonNull(document.wire()).bytes();
-            check(
-                    payload.readLong(payload.readPosition()),
-                    payload.readLong(payload.readPosition() + bytes - Long.BYTES));
+            checkNext(payload.readLong(payload.readPosition()));
             return 1;
         }
     }

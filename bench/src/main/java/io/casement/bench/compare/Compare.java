@@ -3,6 +3,7 @@ package io.casement.bench.compare;
 import com.google.gson.Gson;
 import io.casement.shm.os.Cpus;
 import io.casement.tools.ProcessFamily;
+import io.casement.tools.bench.Cases;
 import io.casement.tools.bench.Plot;
 import io.casement.tools.bench.Plots;
 import java.io.IOException;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "bench/compare",
         mixinStandardHelpOptions = true,
-        description = "Measures Casement and other systems turn about. All of it takes some twenty minutes.")
+        description = "Measures Casement and other systems turn about. A pass of it all takes a quarter of an hour.")
 public final class Compare implements Callable<Integer> {
     private static final Pattern GENERATED = Pattern.compile("(?s)(?<=<!-- bench/compare -->\n).*(?=<!-- end -->)");
 
@@ -53,7 +54,7 @@ public final class Compare implements Callable<Integer> {
     @Option(
             names = "--passes",
             paramLabel = "N",
-            description = "How often to run the table, each time in new processes. By default 3.")
+            description = "How often to run the cases, each time in new processes. By default 3.")
     private int passes = 3;
 
     @Option(names = "--rounds", paramLabel = "N", description = "Batches for each contender in a pass. By default 30.")
@@ -95,12 +96,12 @@ public final class Compare implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         List<Integer> allowed = Cpus.allowed();
-        if (allowed.size() < 2
-                || passes < 1
-                || rounds < 1
-                || (chosen(Row.TABLE).isEmpty() && chosen(Row.SWEEP).isEmpty())) {
+        if (allowed.size() < 2 || passes < 1 || rounds < 1 || chosen().isEmpty()) {
             throw new IllegalArgumentException("it needs two CPUs, a pass, a round and a case. The cases are sweep and "
-                    + Row.TABLE.stream().map(Row::id).toList());
+                    + Row.ALL.stream()
+                            .filter(row -> !row.isInSweep())
+                            .map(Row::id)
+                            .toList());
         }
         if (page != null
                 && (!only.isEmpty()
@@ -118,17 +119,16 @@ public final class Compare implements Callable<Integer> {
                     new Tournament(new Launch(cpus, mpirun, mpiEntrant, baseline, smoke), family, folder, rounds);
             Predicate<Contender> wanted = contender -> without.stream().noneMatch(contender.name()::contains);
             for (int pass = 1; pass <= passes; pass++) {
-                tournament.runPass(chosen(Row.TABLE), wanted, "Pass " + pass + " of " + passes);
+                tournament.runPass(chosen(), wanted, "Pass " + pass + " of " + passes);
             }
-            tournament.runPass(chosen(Row.SWEEP), wanted, "The sweep");
             write(new Report(tournament.versions, cpus, Plots.PERCENTILES, tournament.results));
         }
         return 0;
     }
 
-    private List<Row> chosen(List<Row> rows) {
-        return rows.stream()
-                .filter(row -> only.isEmpty() || only.stream().anyMatch(row.id()::startsWith))
+    private List<Row> chosen() {
+        return Row.ALL.stream()
+                .filter(row -> only.isEmpty() || only.stream().anyMatch(prefix -> Cases.picks(prefix, row.id())))
                 .toList();
     }
 

@@ -23,6 +23,10 @@ record Contender(String name, Kind kind, List<String> flags) {
     static final Contender BASELINE = casement("Baseline", VECTORS);
 
     static final List<Contender> AERON = List.of(aeron("1m"), aeron("4m"), aeron("16m"), aeron("64m"));
+
+    /** A stream fills the window of a shorter term while the driver sleeps. */
+    static final List<Contender> AERON_FOR_STREAMS = List.of(aeron("16m"), aeron("64m"));
+
     static final List<Contender> OPEN_MPI =
             List.of(mpi("UCX", UCX + " --mca osc sm"), mpi("ob1", "--mca pml ob1 --mca osc sm"));
 

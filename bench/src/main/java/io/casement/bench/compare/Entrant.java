@@ -7,7 +7,7 @@ import io.casement.tools.bench.Case;
 import io.casement.tools.bench.Cases;
 import io.casement.tools.bench.Floor;
 import io.casement.tools.bench.Rig;
-import io.casement.tools.bench.SweepCases;
+import io.casement.tools.bench.Workload;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -17,6 +17,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
 
@@ -27,7 +28,7 @@ import org.HdrHistogram.Histogram;
  * <pre>
  * case ID         sets that case up         what counts must be multiples of
  * warm COUNT      runs it                   nanoseconds for each; the JIT's milliseconds so far
- * time COUNT      runs a batch              the same; the floor before; the floor after
+ * time COUNT      runs a batch              the same; the floor before; the floor after; any figures of the trial's own
  * laps P...                                 those percentiles of the round trips in the batches
  * </pre>
  */
@@ -81,12 +82,11 @@ public final class Entrant {
         trial.close();
         rig.meet();
         laps.reset();
-        int bytes = (int) SweepCases.bytesOf(id).orElse(32);
-        boolean inPlace = id.endsWith("in-place");
+        Optional<Workload> workload = Workload.of(id);
         trial = switch (kind) {
-            case AERON -> new AeronPipe(rig, folder, bytes, inPlace).trialFor(id);
-            case CHRONICLE -> new ChroniclePipe(rig, folder, bytes).trialFor(id);
-            case SOCKET -> new SocketPipe(rig, folder, bytes).trialFor(id);
+            case AERON -> new AeronPipe(rig, folder, workload.orElseThrow()).trial();
+            case CHRONICLE -> new ChroniclePipe(rig, folder, workload.orElseThrow()).trial();
+            case SOCKET -> new SocketPipe(rig, folder, workload.orElseThrow()).trial();
             default ->
                 id.equals(Variety.ID)
                         ? new Variety(rig)
@@ -103,8 +103,9 @@ public final class Entrant {
         rig.laps.reset();
         double nanos = time(count);
         laps.add(rig.laps);
+        String figures = trial.figures().stream().map(each -> " " + each).collect(Collectors.joining());
         rig.meet();
-        return nanos + " " + compileMillis() + " " + before + " " + floor.measure();
+        return nanos + " " + compileMillis() + " " + before + " " + floor.measure() + figures;
     }
 
     private double time(long count) {

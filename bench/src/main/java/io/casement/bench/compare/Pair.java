@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.casement.shm.wait.Deadline;
 import io.casement.tools.ProcessFamily;
+import io.casement.tools.bench.Case;
 import io.casement.tools.bench.Plots;
 import java.io.BufferedReader;
 import java.io.EOFException;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.agrona.CloseHelper;
@@ -37,6 +39,10 @@ final class Pair implements AutoCloseable {
     private static final long QUIET_NANOS_IF_SLOW = TimeUnit.MILLISECONDS.toNanos(700);
     private static final long QUIET_OPERATIONS = 40_000;
     private static final long TRIFLE_MILLIS = 2;
+    private static final long THAW_NANOS = TimeUnit.MILLISECONDS.toNanos(4);
+
+    /** Well short of the idleness after which a ring shrinks. */
+    private static final long IDLE_NANOS = TimeUnit.MILLISECONDS.toNanos(600);
 
     final Contender contender;
 
@@ -46,11 +52,16 @@ final class Pair implements AutoCloseable {
     private long granularity;
     private long batchCount;
     private long compileMillis;
+    private long lastBatch;
 
     private record Side(SocketChannel channel, BufferedReader answers, String version) {}
 
-    /** The time of one operation, and the floor on either side of the batch. */
-    record Batch(double nanos, double floorBefore, double floorAfter) {}
+    /** The time of one operation, the floor on either side of the batch, and the trial's own figures. */
+    record Batch(double nanos, double floorBefore, double floorAfter, List<Double> figures) {
+        Batch ofFigure(int index) {
+            return new Batch(figures.get(index), floorBefore, floorAfter, List.of());
+        }
+    }
 
     Pair(Contender contender, Launch launch, ProcessFamily family, Path parent) throws IOException {
         this.contender = contender;
@@ -109,6 +120,19 @@ final class Pair implements AutoCloseable {
                         < (compiles && quietOperations < QUIET_OPERATIONS ? QUIET_NANOS_IF_SLOW : QUIET_NANOS));
         // A round trip is timed from one send to the next, so it takes two to give a sample.
         batchCount = roundUp(Math.max((long) (BATCH_NANOS / fastest), 2));
+        lastBatch = Deadline.now() - IDLE_NANOS;
+    }
+
+    /** Runs untimed batches if a link's ring may not be at the size that this case gives it in the long run. */
+    void settle() throws IOException {
+        if (contender.kind() == Contender.Kind.CASEMENT && Deadline.now() - lastBatch > IDLE_NANOS) {
+            for (long end = Deadline.after(Case.SETTLING); !Deadline.hasPassed(end); ) {
+                // Time in the JIT is not time spent streaming.
+                if (hasCompiled(ask("warm " + batchCount))) {
+                    end = Deadline.after(Case.SETTLING);
+                }
+            }
+        }
     }
 
     /** A batch in which the JIT ran is run again, up to {@code retries} times. */
@@ -119,7 +143,24 @@ final class Pair implements AutoCloseable {
         }
         double nanos = nanosOf(answers);
         batchCount = roundUp(Math.clamp((long) (BATCH_NANOS / nanos), Math.max(batchCount / 2, 1), 2 * batchCount));
-        return new Batch(nanos, answers.getFirst()[2], answers.getFirst()[3]);
+        lastBatch = Deadline.now();
+        double[] driver = answers.getFirst();
+        return new Batch(
+                nanos,
+                driver[2],
+                driver[3],
+                Arrays.stream(driver).skip(4).boxed().toList());
+    }
+
+    /** Stops the two processes, with all their threads, or lets them go on. */
+    void setFrozen(boolean frozen) throws IOException {
+        String ids = processes.stream().map(process -> " " + process.pid()).collect(Collectors.joining());
+        new ProcessBuilder("sh", "-c", "kill -s " + (frozen ? "STOP" : "CONT") + ids)
+                .start()
+                .onExit()
+                .join();
+        // For the threads whose timers ran out in the meantime.
+        LockSupport.parkNanos(frozen ? 0 : THAW_NANOS);
     }
 
     List<Double> percentiles() throws IOException {

@@ -7,10 +7,10 @@ import java.util.Comparator;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * All that was measured for one row.
@@ -26,11 +26,34 @@ record Results(List<Map<String, Pair.Batch>> rounds, Map<String, List<List<Doubl
      * The medians over the rounds in which two contenders met the same floor. {@code ratio} is the first's time over
      * the second's.
      */
-    record Duel(double nanos, double otherNanos, double ratio, double floor, int rounds) {}
+    record Duel(double nanos, double otherNanos, double ratio, double floor) {}
 
-    /** Null if there is no such round whose floor is in this range. */
-    @Nullable
-    Duel duel(String one, String other, double lowestFloor, double highestFloor) {
+    /** These results, with one of the trial's own figures in place of the time. */
+    Results ofFigure(int index) {
+        return new Results(
+                rounds.stream()
+                        .map(round -> round.entrySet().stream()
+                                .collect(Collectors.toMap(
+                                        Map.Entry::getKey,
+                                        each -> each.getValue().ofFigure(index))))
+                        .toList(),
+                percentiles);
+    }
+
+    /** Against whichever of the rivals does best, of those that have enough such rounds at this level. */
+    Optional<Duel> duel(Contender one, List<Contender> rivals, Level level, int minRounds) {
+        return rivals.stream()
+                .map(rival -> duels(one.name(), rival.name(), level))
+                .filter(duels -> duels.size() >= minRounds)
+                .map(duels -> new Duel(
+                        median(duels, Duel::nanos),
+                        median(duels, Duel::otherNanos),
+                        median(duels, Duel::ratio),
+                        median(duels, Duel::floor)))
+                .max(Comparator.comparingDouble(Duel::ratio));
+    }
+
+    private List<Duel> duels(String one, String other, Level level) {
         List<Duel> duels = new ArrayList<>();
         for (Map<String, Pair.Batch> round : rounds) {
             Pair.Batch a = round.get(one);
@@ -40,28 +63,12 @@ record Results(List<Map<String, Pair.Batch>> rounds, Map<String, List<List<Doubl
                                 a.floorBefore(), a.floorAfter(), b.floorBefore(), b.floorAfter())
                         .summaryStatistics();
                 double floor = floors.getAverage();
-                if (floors.getMax() <= TOLERANCE * floors.getMin() && floor >= lowestFloor && floor < highestFloor) {
-                    duels.add(new Duel(a.nanos(), b.nanos(), a.nanos() / b.nanos(), floor, 1));
+                if (floors.getMax() <= TOLERANCE * floors.getMin() && Level.of(floor) == level) {
+                    duels.add(new Duel(a.nanos(), b.nanos(), a.nanos() / b.nanos(), floor));
                 }
             }
         }
-        return duels.isEmpty()
-                ? null
-                : new Duel(
-                        median(duels, Duel::nanos),
-                        median(duels, Duel::otherNanos),
-                        median(duels, Duel::ratio),
-                        median(duels, Duel::floor),
-                        duels.size());
-    }
-
-    /** Against whichever of the rivals does best. */
-    @Nullable
-    Duel duel(String one, List<Contender> rivals, double lowestFloor, double highestFloor) {
-        return rivals.stream()
-                .flatMap(rival -> Stream.ofNullable(duel(one, rival.name(), lowestFloor, highestFloor)))
-                .max(Comparator.comparingDouble(Duel::ratio))
-                .orElse(null);
+        return duels;
     }
 
     /** Over every round, whatever its floor. */

@@ -1,6 +1,8 @@
 package io.casement.bench.compare;
 
+import io.casement.tools.bench.Case;
 import io.casement.tools.bench.SweepCases;
+import io.casement.tools.bench.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -9,22 +11,25 @@ import java.util.stream.Stream;
  * One case, and who runs it.
  *
  * @param rivals ways of running the system that the target is set against, of which the quickest counts
- * @param target the most that Casement's time may be over that system's, or 0 if none is set
  */
-record Row(String id, List<Contender> rivals, double target, List<Contender> others) {
-    private static final List<Contender> FOR_SMALL_MESSAGES =
-            List.of(Contender.SPINNING, Contender.SEASONED, Contender.CHRONICLE, Contender.SOCKET);
+record Row(String id, List<Contender> rivals, Target target, List<Contender> others) {
+    /** For {@link Contender#SEASONED}, over a fresh JVM. */
+    static final Target AFTER_EVERY_PATH = Target.of(1.1);
 
-    static final List<Row> TABLE = List.of(
-            new Row("round-trip.in-place", Contender.AERON, 0.9, FOR_SMALL_MESSAGES),
-            new Row("rate.in-place", Contender.AERON, 0.8, FOR_SMALL_MESSAGES),
-            mpi("round-trip.tagged", 0.7, Contender.SPINNING),
-            mpi("rate.tagged", 0.5, Contender.SPINNING),
+    /** The round trips that are plotted by percentile, and shown beside the floor. */
+    static final List<String> BY_PERCENTILE = List.of("round-trip.in-place.32", "round-trip.tagged");
+
+    private static final Target COLLECTIVE = new Target(0.8, 1.0);
+    private static final List<String> BESIDE_EVERY_SYSTEM = List.of("round-trip.in-place.32", "rate.in-place.32");
+
+    private static final List<Row> AGAINST_OPEN_MPI = List.of(
+            mpi("round-trip.tagged", 0.6, Contender.SPINNING),
+            mpi("rate.tagged", 0.35, Contender.SPINNING),
             mpi("large.4k", 1.0, Contender.SPINNING),
             mpi("large.private", 1.1, Contender.SPINNING),
             mpi("large.shared", 0.5, Contender.SPINNING),
-            mpi("large.rewritten-private", 0),
-            mpi("large.rewritten-shared", 0),
+            mpi("large.rewritten-private", Target.NONE),
+            mpi("large.rewritten-shared", Target.NONE),
             mpi("window.put-flush", 0.5),
             mpi("window.get-flush", 0.5),
             mpi("window.fetch-add", 0.5),
@@ -33,15 +38,18 @@ record Row(String id, List<Contender> rivals, double target, List<Contender> oth
             mpi("window.bulk-put", 1.1),
             mpi("window.bulk-get", 1.1),
             mpi("window.bulk-accumulate", 1.1, Contender.SCALAR),
-            mpi("group.barrier", 1.0, Contender.SPINNING),
-            mpi("epoch.bare-fence", 1.0),
-            mpi("group.all-reduce", 1.0),
+            mpi("group.barrier", COLLECTIVE, Contender.SPINNING),
+            mpi("epoch.bare-fence", COLLECTIVE),
+            mpi("group.all-reduce", COLLECTIVE),
             mpi("scale.empty-probe", 0.5),
             mpi("scale.reverse", 1.0));
 
-    static final List<Row> SWEEP = SweepCases.ALL.stream()
-            .map(each ->
-                    new Row(each.id(), Contender.OPEN_MPI, 0, List.of(Contender.AERON.getLast(), Contender.SOCKET)))
+    static final List<Row> ALL = Stream.of(
+                    Workload.ALL.stream().flatMap(Row::aeron),
+                    AGAINST_OPEN_MPI.stream(),
+                    SweepCases.ALL.stream()
+                            .map(each -> new Row(each.id(), Contender.OPEN_MPI, Target.of(1.0), List.of())))
+            .flatMap(rows -> rows)
             .toList();
 
     List<Contender> contenders() {
@@ -50,7 +58,43 @@ record Row(String id, List<Contender> rivals, double target, List<Contender> oth
                 .toList();
     }
 
+    boolean isInSweep() {
+        return SweepCases.bytesOf(id).isPresent();
+    }
+
+    /** Whether a contender's processes go on from this row to the next. Others start afresh, and so do their JITs. */
+    boolean keeps(Contender contender, Row next) {
+        return switch (contender.kind()) {
+            case OPEN_MPI -> true;
+            case AERON ->
+                Workload.of(next.id)
+                        .filter(Workload.of(id).orElseThrow()::runsSameCodeAs)
+                        .isPresent();
+            default -> contender.equals(Contender.SEASONED) ? !next.isInSweep() : isInSweep();
+        };
+    }
+
+    private static Stream<Row> aeron(Workload workload) {
+        Target target = switch (workload.kind()) {
+            case ROUND_TRIP -> new Target(0.8, 0.9);
+            case ONE_WAY -> Target.of(1.0);
+            default -> Target.of(workload.bytes() == 32 ? 0.6 : 0.7);
+        };
+        return Stream.of(workload.linkId(), workload.topicId())
+                .map(id -> new Row(
+                        id,
+                        workload.kind() == Case.Kind.ROUND_TRIP ? Contender.AERON : Contender.AERON_FOR_STREAMS,
+                        target,
+                        BESIDE_EVERY_SYSTEM.contains(id)
+                                ? List.of(Contender.SEASONED, Contender.SPINNING, Contender.CHRONICLE, Contender.SOCKET)
+                                : List.of(Contender.SEASONED)));
+    }
+
     private static Row mpi(String id, double target, Contender... others) {
+        return mpi(id, Target.of(target), others);
+    }
+
+    private static Row mpi(String id, Target target, Contender... others) {
         List<Contender> rivals = new ArrayList<>(Contender.OPEN_MPI);
         if (id.startsWith("window.")) {
             rivals.add(Contender.UCX_WINDOWS);

@@ -1,6 +1,8 @@
 package io.casement.bench.compare;
 
+import io.casement.tools.bench.Pipe;
 import io.casement.tools.bench.Rig;
+import io.casement.tools.bench.Workload;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -13,14 +15,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import org.agrona.CloseHelper;
 
-/** A Unix socket that never blocks, with one write for each message. */
+/** A Unix socket that never blocks, with one write for each message, of one cache line. */
 final class SocketPipe extends Pipe {
     private final SocketChannel channel;
     private final ByteBuffer out;
     private final ByteBuffer in;
 
-    SocketPipe(Rig rig, Path folder, int bytes) {
-        super(rig, bytes);
+    SocketPipe(Rig rig, Path folder, Workload workload) {
+        super(rig, workload);
         out = ByteBuffer.allocateDirect(bytes);
         in = ByteBuffer.allocateDirect(bytes);
         UnixDomainSocketAddress address = UnixDomainSocketAddress.of(folder.resolve("pipe-" + bytes));
@@ -38,8 +40,12 @@ final class SocketPipe extends Pipe {
     }
 
     @Override
-    void send() {
-        out.clear().putLong(0, ++sent).putLong(bytes - Long.BYTES, sent);
+    protected void send() {
+        long number = nextNumber();
+        for (out.clear(); out.hasRemaining(); ) {
+            out.putLong(number);
+        }
+        out.flip();
         try {
             while (out.hasRemaining()) {
                 channel.write(out);
@@ -50,7 +56,7 @@ final class SocketPipe extends Pipe {
     }
 
     @Override
-    int poll(int limit) {
+    protected int poll(int limit) {
         try {
             if (channel.read(in) < 0) {
                 throw new EOFException("The other process has gone");
@@ -61,7 +67,7 @@ final class SocketPipe extends Pipe {
         if (in.hasRemaining()) {
             return 0;
         }
-        check(in.getLong(0), in.getLong(bytes - Long.BYTES));
+        checkNext(in.getLong(0));
         in.clear();
         return 1;
     }

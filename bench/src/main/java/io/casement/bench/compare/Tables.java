@@ -4,99 +4,128 @@ import static java.util.Objects.requireNonNull;
 
 import io.casement.tools.bench.Case;
 import io.casement.tools.bench.Cases;
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.casement.tools.bench.Plots;
+import io.casement.tools.bench.SweepCases;
+import java.util.Collections;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The results as Markdown. Each figure is given for each level that the floor had, with slashes between. */
 final class Tables {
-    private static final List<Level> LEVELS =
-            List.of(new Level("one core", 0, 70), new Level("near", 70, 300), new Level("far", 300, Double.MAX_VALUE));
-
     private static final int MIN_ROUNDS = 3;
 
-    private final Map<String, Results> results;
-    private final List<Row> rows;
+    private final List<Line> lines;
     private final List<Level> levels;
 
-    /** Where two CPUs are, as their floor shows: threads of one core, cores that share a cache, or neither. */
-    private record Level(String name, double lowestFloor, double highestFloor) {
-        boolean isCommonIn(double[] floors) {
-            long count = Arrays.stream(floors)
-                    .filter(floor -> floor >= lowestFloor && floor < highestFloor)
-                    .count();
-            return 50 * count >= floors.length;
+    /** One figure of a row. */
+    private record Line(Row row, String title, Results results) {
+        /** At each level that has enough rounds. */
+        Map<Level, Results.Duel> duels(Contender one, List<Contender> others) {
+            Map<Level, Results.Duel> duels = new EnumMap<>(Level.class);
+            for (Level level : Level.values()) {
+                results.duel(
+                                one,
+                                others,
+                                level,
+                                Math.min(MIN_ROUNDS, results.rounds().size()))
+                        .ifPresent(duel -> duels.put(level, duel));
+            }
+            return duels;
+        }
+
+        Map<Level, Results.Duel> againstRivals() {
+            return duels(Contender.CASEMENT, row.rivals());
         }
     }
 
     Tables(Map<String, Results> results) {
-        this.results = results;
-        rows = Stream.concat(Row.TABLE.stream(), Row.SWEEP.stream())
+        lines = Row.ALL.stream()
                 .filter(row -> results.containsKey(row.id()))
+                .flatMap(row -> linesOf(row, requireNonNull(results.get(row.id()))))
                 .toList();
-        double[] floors = results.values().stream()
+        List<Level> seen = results.values().stream()
                 .flatMap(each -> each.rounds().stream())
                 .flatMap(round -> round.values().stream())
-                .mapToDouble(Pair.Batch::floorBefore)
-                .toArray();
-        levels = LEVELS.stream().filter(level -> level.isCommonIn(floors)).toList();
-    }
-
-    /** For the manual, which leaves the sweep to the plots. */
-    String of(boolean withSweep) {
-        List<Row> shown = rows.stream()
-                .filter(row -> withSweep || Row.TABLE.contains(row))
+                .map(batch -> Level.of(batch.floorBefore()))
                 .toList();
-        List<String> lines = new ArrayList<>(List.of(
-                "Each cell gives " + levels.stream().map(Level::name).collect(Collectors.joining(" / ")) + ".", ""));
-        table(
-                lines,
-                "Case|Casement, ns|Peer|Peer, ns|Ratio|Target|After every path",
-                shown.stream().map(this::againstRival));
-        table(
-                lines,
-                "Round trip|System|ns|Floor, ns|Times the floor",
-                shown.stream()
-                        .filter(row ->
-                                Row.TABLE.contains(row) && Cases.byId(row.id()).kind() == Case.Kind.ROUND_TRIP)
-                        .flatMap(this::overFloor));
-        table(
-                lines,
-                "Case|Beside|Its ns|Casement's time over its",
-                shown.stream().flatMap(this::againstOthers));
-        return String.join("\n", lines);
+        levels = Stream.of(Level.values())
+                .filter(level -> 50 * Collections.frequency(seen, level) >= seen.size())
+                .toList();
     }
 
-    private List<String> againstRival(Row row) {
-        List<Results.@Nullable Duel> duels = duels(row, Contender.CASEMENT, row.rivals());
-        boolean missed = duels.stream().anyMatch(duel -> duel != null && duel.ratio() >= row.target() + 0.005);
-        String verdict = duels.stream().allMatch(Objects::isNull) ? "not measured" : missed ? "**missed**" : "met";
+    /** The manual has only the sweep's ratios, and leaves its times to the plots. */
+    String of(boolean withSweepTimes) {
+        List<Line> shown = lines.stream()
+                .filter(line -> withSweepTimes || !line.row.isInSweep())
+                .toList();
+        return "Each cell gives " + cell(level -> level.title) + ".\n"
+                + table(
+                        "Case|Casement, ns|Peer|Peer, ns|Ratio|Target|After every path, over a fresh JVM|Target",
+                        shown.stream().map(this::againstRival))
+                + table(
+                        "Size|Round trip, over Open MPI's|Target|Stream, over Open MPI's|Target",
+                        SweepCases.SIZES.stream().flatMap(this::atSize))
+                + table(
+                        "Round trip|System|ns|Floor, ns|Times the floor",
+                        lines.stream()
+                                .filter(line -> Row.BY_PERCENTILE.contains(line.row.id()))
+                                .flatMap(this::overFloor))
+                + table(
+                        "Case|Beside|Its ns|Casement's time over its",
+                        shown.stream().flatMap(this::againstOthers))
+                + "\n";
+    }
+
+    private static Stream<Line> linesOf(Row row, Results results) {
+        Case subject = Cases.byId(row.id());
+        List<String> figures = subject.kind().figures();
+        return figures.isEmpty()
+                ? Stream.of(new Line(row, subject.title(), results))
+                : IntStream.range(0, figures.size())
+                        .mapToObj(i -> new Line(row, subject.title() + ": " + figures.get(i), results.ofFigure(i)));
+    }
+
+    private List<String> againstRival(Line line) {
+        Map<Level, Results.Duel> duels = line.againstRivals();
         return List.of(
-                titleOf(row),
+                line.title,
                 time(duels, Results.Duel::nanos),
-                row.rivals().getFirst().kind().title,
+                line.row.rivals().getFirst().kind().title,
                 time(duels, Results.Duel::otherNanos),
-                ratio(duels, Results.Duel::ratio),
-                row.target() == 0 ? "" : row.target() + ": " + verdict,
-                ratio(duels(row, Contender.SEASONED, row.rivals()), Results.Duel::ratio));
+                judged(duels, line.row.target()),
+                line.results.has(Contender.SEASONED)
+                        ? judged(line.duels(Contender.SEASONED, List.of(Contender.CASEMENT)), Row.AFTER_EVERY_PATH)
+                        : "|");
     }
 
-    private Stream<List<String>> overFloor(Row row) {
-        return row.contenders().stream()
-                .filter(each -> resultsOf(row).has(each)
+    private Stream<List<String>> atSize(long bytes) {
+        List<String> cells = Stream.of(SweepCases.ROUND_TRIP + bytes, SweepCases.STREAM + bytes)
+                .map(id -> lines.stream()
+                        .filter(line -> line.row.id().equals(id))
+                        .map(line -> judged(line.againstRivals(), line.row.target()))
+                        .findFirst()
+                        .orElse("|"))
+                .toList();
+        return cells.stream().allMatch("|"::equals)
+                ? Stream.empty()
+                : Stream.of(List.of(Plots.bytes(bytes), cells.getFirst(), cells.getLast()));
+    }
+
+    private Stream<List<String>> overFloor(Line line) {
+        return line.row.contenders().stream()
+                .filter(each -> line.results.has(each)
                         && (each.kind() != Contender.Kind.CASEMENT || each.equals(Contender.CASEMENT)))
                 .map(each -> {
-                    List<Results.@Nullable Duel> alone = duels(row, each, List.of(each));
+                    Map<Level, Results.Duel> alone = line.duels(each, List.of(each));
                     return List.of(
-                            titleOf(row),
+                            line.title,
                             each.name(),
                             time(alone, Results.Duel::nanos),
                             time(alone, Results.Duel::floor),
@@ -104,69 +133,54 @@ final class Tables {
                 });
     }
 
-    private Stream<List<String>> againstOthers(Row row) {
-        return Stream.concat(row.others().stream(), Stream.of(Contender.BASELINE))
-                .filter(each -> resultsOf(row).has(each) && !each.equals(Contender.SEASONED))
+    private Stream<List<String>> againstOthers(Line line) {
+        return Stream.concat(line.row.others().stream(), Stream.of(Contender.BASELINE))
+                .filter(each -> line.results.has(each) && !each.equals(Contender.SEASONED))
                 .map(each -> {
-                    List<Results.@Nullable Duel> duels = duels(row, Contender.CASEMENT, List.of(each));
+                    Map<Level, Results.Duel> duels = line.duels(Contender.CASEMENT, List.of(each));
                     return List.of(
-                            titleOf(row),
+                            line.title,
                             each.name(),
                             time(duels, Results.Duel::otherNanos),
                             ratio(duels, Results.Duel::ratio));
                 });
     }
 
-    /** One for each level. */
-    private List<Results.@Nullable Duel> duels(Row row, Contender one, List<Contender> others) {
-        List<Results.@Nullable Duel> duels = new ArrayList<>();
-        for (Level level : levels) {
-            Results.Duel duel = resultsOf(row).duel(one.name(), others, level.lowestFloor, level.highestFloor);
-            duels.add(
-                    duel != null
-                                    && duel.rounds()
-                                            >= Math.min(
-                                                    MIN_ROUNDS,
-                                                    resultsOf(row).rounds().size())
-                            ? duel
-                            : null);
-        }
-        return duels;
+    /** Two columns: the ratios, and whether they meet the target at every level that is shown. */
+    private String judged(Map<Level, Results.Duel> duels, Target target) {
+        List<Boolean> met = duels.entrySet().stream()
+                .filter(each -> levels.contains(each.getKey()))
+                .map(each -> target.isMetBy(each.getValue().ratio(), each.getKey()))
+                .toList();
+        String verdict = met.isEmpty() ? "not measured" : met.contains(false) ? "**missed**" : "met";
+        return ratio(duels, Results.Duel::ratio) + " | " + (target.equals(Target.NONE) ? "" : target + ": " + verdict);
     }
 
-    private Results resultsOf(Row row) {
-        return requireNonNull(results.get(row.id()));
+    private String time(Map<Level, Results.Duel> duels, ToDoubleFunction<Results.Duel> measure) {
+        return cell(duels, duel -> {
+            double nanos = measure.applyAsDouble(duel);
+            return String.format(Locale.ROOT, nanos < 100 ? "%.1f" : "%,.0f", nanos);
+        });
     }
 
-    private static String titleOf(Row row) {
-        return Cases.byId(row.id()).title();
+    private String ratio(Map<Level, Results.Duel> duels, ToDoubleFunction<Results.Duel> measure) {
+        return cell(duels, duel -> String.format(Locale.ROOT, "%.2f", measure.applyAsDouble(duel)));
     }
 
-    private static String time(List<Results.@Nullable Duel> duels, ToDoubleFunction<Results.Duel> measure) {
-        return cell(duels, measure, nanos -> String.format(Locale.ROOT, nanos < 100 ? "%.1f" : "%,.0f", nanos));
+    private String cell(Map<Level, Results.Duel> duels, Function<Results.Duel, String> text) {
+        return cell(level -> duels.containsKey(level) ? text.apply(duels.get(level)) : "-");
     }
 
-    private static String ratio(List<Results.@Nullable Duel> duels, ToDoubleFunction<Results.Duel> measure) {
-        return cell(duels, measure, ratio -> String.format(Locale.ROOT, "%.2f", ratio));
+    private String cell(Function<Level, String> text) {
+        return levels.stream().map(text).collect(Collectors.joining(" / "));
     }
 
-    private static String cell(
-            List<Results.@Nullable Duel> duels,
-            ToDoubleFunction<Results.Duel> measure,
-            Function<Double, String> format) {
-        return duels.stream()
-                .map(duel -> duel == null ? "-" : format.apply(measure.applyAsDouble(duel)))
-                .collect(Collectors.joining(" / "));
-    }
-
-    private static void table(List<String> lines, String headings, Stream<List<String>> body) {
-        List<String> cells =
-                body.map(row -> "| " + String.join(" | ", row) + " |").toList();
-        if (!cells.isEmpty()) {
-            lines.add("| " + headings.replace("|", " | ") + " |");
-            lines.add("|" + "---|".repeat(headings.split("\\|", -1).length));
-            lines.addAll(cells);
-            lines.add("");
-        }
+    /** Nothing, if it would have no body. */
+    static String table(String headings, Stream<List<String>> body) {
+        String cells = body.map(row -> "| " + String.join(" | ", row) + " |\n").collect(Collectors.joining());
+        return cells.isEmpty()
+                ? ""
+                : "\n| " + headings.replace("|", " | ") + " |\n|" + "---|".repeat(headings.split("\\|", -1).length)
+                        + "\n" + cells;
     }
 }

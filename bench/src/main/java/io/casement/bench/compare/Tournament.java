@@ -26,9 +26,9 @@ final class Tournament {
     private static final Duration SEASONING = Duration.ofMillis(600);
     private static final int RETRIES = 20;
 
-    /** Those that need another program, other flags or much memory, or that do nothing. */
-    private static final Pattern NOT_FOR_SEASONING =
-            Pattern.compile("floor|journal.*|fabric.ofi|large.hand-over|scale.idle.*|sweep.*|paced");
+    /** Those that need another program, other flags or much memory, or that take no path of their own. */
+    private static final Pattern NOT_FOR_SEASONING = Pattern.compile(
+            "floor|journal.*|fabric.ofi|large.hand-over|scale.idle.*|sweep.*|paced|one-way.*|.*\\.(256|1024)");
 
     final Map<String, Results> results = new LinkedHashMap<>();
     final Set<String> versions = new TreeSet<>();
@@ -38,7 +38,7 @@ final class Tournament {
     private final Path folder;
     private final int rounds;
 
-    /** The pairs that serve more than one row. */
+    /** The pairs that are running. Some serve more than one row. */
     private final Map<Contender, Pair> standing = new HashMap<>();
 
     Tournament(Launch launch, ProcessFamily family, Path folder, int rounds) {
@@ -50,16 +50,21 @@ final class Tournament {
 
     /** With JVMs of its own, since no two compile the same code. */
     void runPass(List<Row> rows, Predicate<Contender> wanted, String title) throws IOException {
-        for (Row row : rows) {
+        for (int i = 0; i < rows.size(); i++) {
+            Row row = rows.get(i);
             Terminal.showProgress(title + ": " + row.id());
-            run(
-                    row,
-                    Stream.concat(
-                                    row.contenders().stream(),
-                                    Stream.ofNullable(launch.baseline() == null ? null : Contender.BASELINE))
-                            .filter(wanted)
-                            .filter(launch::canStart)
-                            .toList());
+            List<Contender> contenders = Stream.concat(
+                            row.contenders().stream(),
+                            Stream.ofNullable(launch.baseline() == null ? null : Contender.BASELINE))
+                    .filter(wanted)
+                    .filter(launch::canStart)
+                    .toList();
+            run(row, contenders);
+            for (Contender contender : List.copyOf(standing.keySet())) {
+                if (i + 1 < rows.size() && !row.keeps(contender, rows.get(i + 1))) {
+                    CloseHelper.close(standing.remove(contender));
+                }
+            }
         }
         Terminal.showProgress("");
         CloseHelper.closeAll(standing.values());
@@ -69,29 +74,47 @@ final class Tournament {
     private void run(Row row, List<Contender> contenders) throws IOException {
         List<Pair> pairs = new ArrayList<>();
         for (Contender contender : contenders) {
-            pairs.add(pairFor(contender, row));
+            pairs.add(pairFor(contender));
             pairs.getLast().prepare(row.id(), launch.smoke() ? Duration.ZERO : WARM_UP);
         }
         Results measured =
                 results.computeIfAbsent(row.id(), _ -> new Results(new ArrayList<>(), new LinkedHashMap<>()));
+        setFrozen(row, pairs, true);
         for (int round = 0; round < rounds; round++) {
             Map<String, Pair.Batch> batches = new TreeMap<>();
             for (Pair pair : round % 2 == 0 ? pairs : pairs.reversed()) {
-                batches.put(pair.contender.name(), pair.runBatch(launch.smoke() ? 0 : RETRIES));
+                setFrozen(row, List.of(pair), false);
+                batches.put(pair.contender.name(), takeTurn(pair));
+                setFrozen(row, List.of(pair), true);
             }
             measured.rounds().add(batches);
         }
+        setFrozen(row, pairs, false);
         for (Pair pair : pairs) {
             measured.percentiles()
                     .computeIfAbsent(pair.contender.name(), _ -> new ArrayList<>())
                     .add(pair.percentiles());
-            if (!standing.containsValue(pair)) {
-                pair.close();
+        }
+    }
+
+    private Pair.Batch takeTurn(Pair pair) throws IOException {
+        if (launch.smoke()) {
+            return pair.runBatch(0);
+        }
+        pair.settle();
+        return pair.runBatch(RETRIES);
+    }
+
+    /** Only where percentiles are compared. The timers of those that wait would be the 99th of whoever has the turn. */
+    private static void setFrozen(Row row, List<Pair> pairs, boolean frozen) throws IOException {
+        if (Cases.byId(row.id()).kind() == Case.Kind.ONE_WAY) {
+            for (Pair pair : pairs) {
+                pair.setFrozen(frozen);
             }
         }
     }
 
-    private Pair pairFor(Contender contender, Row row) throws IOException {
+    private Pair pairFor(Contender contender) throws IOException {
         Pair pair = standing.get(contender);
         if (pair != null) {
             return pair;
@@ -101,11 +124,7 @@ final class Tournament {
         if (contender.equals(Contender.SEASONED)) {
             season(pair);
         }
-        if (contender.equals(Contender.SEASONED)
-                || contender.kind() == Contender.Kind.OPEN_MPI
-                || Row.SWEEP.contains(row)) {
-            standing.put(contender, pair);
-        }
+        standing.put(contender, pair);
         return pair;
     }
 

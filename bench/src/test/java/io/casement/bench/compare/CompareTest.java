@@ -21,13 +21,15 @@ class CompareTest {
                         "--smoke",
                         "--passes=1",
                         "--rounds=1",
-                        "--only=round-trip.in-place",
+                        "--only=round-trip.in-place.32,one-way.topic.1M",
                         "--without=spin,after,4m,16m",
                         "--out=" + out);
         assertThat(status).isZero();
         String[] systems = {"Casement", "Aeron", "Chronicle Queue", "Unix socket"};
         assertThat(Files.readString(out.resolve("results.json"))).contains(systems);
-        assertThat(Files.readString(out.resolve("tables.md"))).contains(systems);
+        assertThat(Files.readString(out.resolve("tables.md")))
+                .contains(systems)
+                .contains("0.8 near, 0.9 far: ", "1M/s, topic: p50", "1M/s, topic: p99");
         assertThat(Files.readString(out.resolve("latency-by-percentile.svg")))
                 .contains(systems)
                 .doesNotContain("NaN");

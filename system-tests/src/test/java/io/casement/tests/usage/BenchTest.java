@@ -37,7 +37,9 @@ class BenchTest extends OneHost {
                 .extracting(result -> result.get("id").getAsString())
                 .contains(
                         "floor",
-                        "round-trip.in-place",
+                        "round-trip.in-place.32",
+                        "rate.topic.8192",
+                        "one-way.in-place.5M",
                         "round-trip.tagged",
                         "rate.tagged",
                         "window.fetch-add",
@@ -94,9 +96,9 @@ class BenchTest extends OneHost {
         String table = box.start(Project.casement(
                         "bench", "--smoke", "--sweep", "--rate", "2k", "--duration", "50ms", "--html", page.toString()))
                 .awaitSuccess();
-        assertThat(table).contains("2 MiB stream", "At the fixed rate of 2,000 a second");
+        assertThat(table).contains("8 B stream", "16 MiB stream", "At the fixed rate of 2,000 a second");
         String html = Files.readString(page);
-        assertThat(html).contains("2 MiB round trip", "at a fixed rate").doesNotContain("NaN", "Infinity");
+        assertThat(html).contains("16 MiB round trip", "at a fixed rate").doesNotContain("NaN", "Infinity");
         assertThat(html.split("<svg", -1)).hasSize(4);
     }
 

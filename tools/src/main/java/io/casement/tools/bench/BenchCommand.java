@@ -60,7 +60,7 @@ public final class BenchCommand implements Callable<Integer> {
             description = "Measure the transports between hosts, over loopback, each beside its bare form.")
     private boolean fabric;
 
-    @Option(names = "--sweep", description = "Measure round trips and streams at each size from 32 B to 2 MiB.")
+    @Option(names = "--sweep", description = "Measure round trips and streams at each power of two from 8 B to 16 MiB.")
     private boolean sweep;
 
     @Option(

@@ -1,5 +1,6 @@
 package io.casement.tools.bench;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.function.Function;
@@ -19,12 +20,17 @@ public record Case(
         Function<Rig, Trial> setUp,
         @Nullable Baseline baseline,
         long sharedBytes) {
+    /** A link's ring grows under a sustained stream, so one runs for this long before it is timed. */
+    public static final Duration SETTLING = Duration.ofMillis(100);
+
     static final long BANDWIDTH_BYTES = 1 << 20;
 
     /** What a case reports. */
     public enum Kind {
         /** A distribution of times. The trial calls {@link Rig#lap} once in each round trip. */
         ROUND_TRIP,
+        /** The same for messages that have no reply, each of which the trial gives to {@link Rig#record}. */
+        ONE_WAY,
         /** Operations per second. */
         RATE,
         /** Time per operation. */
@@ -32,7 +38,12 @@ public record Case(
         /** Bytes per second, for operations of {@link #BANDWIDTH_BYTES} or of a sweep's size. */
         BANDWIDTH,
         /** The share of a CPU that an endpoint uses. */
-        LOAD
+        LOAD;
+
+        /** The names of {@link Trial#figures}. */
+        public List<String> figures() {
+            return this == ONE_WAY ? List.of("p50", "p90", "p99") : List.of();
+        }
     }
 
     /** A {@code contended} one is shown as a figure of its own, and any other as a ratio. */
@@ -65,6 +76,11 @@ public record Case(
             return OptionalDouble.empty();
         }
 
+        /** The driver's figures for the last run, from a trial whose time for each operation is not the point. */
+        default List<Long> figures() {
+            return List.of();
+        }
+
         @Override
         default void close() {}
 
@@ -82,6 +98,11 @@ public record Case(
         @Override
         public void run(long count) {
             inner.run(count);
+        }
+
+        @Override
+        public List<Long> figures() {
+            return inner.figures();
         }
 
         @Override

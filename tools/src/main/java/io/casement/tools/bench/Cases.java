@@ -6,8 +6,18 @@ import java.util.stream.Stream;
 /** Every case, in the order of the table. */
 public final class Cases {
     /** The prefixes of what runs by default. */
-    static final List<String> HEADLINE =
-            List.of("round-trip", "rate", "window.put", "window.get-flush", "window.fetch-add", "topic", "journal");
+    static final List<String> HEADLINE = List.of(
+            "round-trip.in-place.32",
+            "round-trip.topic.32",
+            "round-trip.tagged",
+            "rate.in-place.32",
+            "rate.topic.32",
+            "rate.tagged",
+            "window.put",
+            "window.get-flush",
+            "window.fetch-add",
+            "topic",
+            "journal");
 
     /** First a round trip on one host, in a JVM that has not yet loaded the fabric. */
     static final List<String> FABRIC = List.of("round-trip.tagged", FabricCases.PREFIX);
@@ -24,6 +34,7 @@ public final class Cases {
     public static List<Case> all() {
         return Stream.of(
                         List.of(Floor.CASE),
+                        Workload.CASES,
                         MessageCases.ALL,
                         WindowCases.ALL,
                         TopicCases.ALL,
@@ -38,6 +49,12 @@ public final class Cases {
                 .toList();
     }
 
+    /** Whether the id starts with the prefix, but for the middle of a size: 8 does not pick 8192. */
+    public static boolean picks(String prefix, String id) {
+        return id.startsWith(prefix)
+                && !(prefix.matches(".*\\d") && id.substring(prefix.length()).matches("\\d+"));
+    }
+
     /**
      * The floor, and the cases whose ids start with one of the prefixes; or if there is none, all but those that are
      * apart.
@@ -45,7 +62,7 @@ public final class Cases {
     static List<Case> select(List<String> prefixes) {
         List<String> ids = all().stream().map(Case::id).toList();
         for (String prefix : prefixes) {
-            if (ids.stream().noneMatch(id -> id.startsWith(prefix))) {
+            if (ids.stream().noneMatch(id -> picks(prefix, id))) {
                 throw new IllegalArgumentException(
                         "no case starts with \"" + prefix + "\". The cases are " + String.join(", ", ids));
             }
@@ -53,7 +70,7 @@ public final class Cases {
         return all().stream()
                 .filter(each -> (prefixes.isEmpty() && APART.stream().noneMatch(each.id()::startsWith))
                         || each.equals(Floor.CASE)
-                        || prefixes.stream().anyMatch(each.id()::startsWith))
+                        || prefixes.stream().anyMatch(prefix -> picks(prefix, each.id())))
                 .toList();
     }
 }

@@ -2,98 +2,25 @@ package io.casement.tools.bench;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import io.casement.Claim;
-import io.casement.Message;
-import io.casement.MessageHandler;
 import io.casement.Peer;
 import io.casement.tools.bench.Case.Kind;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
-import org.agrona.DirectBuffer;
-import org.agrona.MutableDirectBuffer;
 
-/** Small messages. Each carries a sequence number in its first and last eight bytes, which its receiver checks. */
+/** Tagged messages. Each carries a sequence number in its first and last eight bytes, which its receiver checks. */
 final class MessageCases {
     static final int BYTES = 32;
 
     static final List<Case> ALL = List.of(
             Case.of(
-                    "round-trip.in-place",
-                    "32 B round trip, in place",
-                    Kind.ROUND_TRIP,
-                    rig -> new InPlace(rig)::roundTrips),
-            Case.of(
                     "round-trip.tagged",
                     "32 B round trip, tagged",
                     Kind.ROUND_TRIP,
                     rig -> new Tagged(rig, rig.peer, BYTES)::roundTrips),
-            Case.of("rate.in-place", "32 B stream, in place", Kind.RATE, rig -> new InPlace(rig)::stream),
             Case.of("rate.tagged", "32 B stream, tagged", Kind.RATE, rig -> new Tagged(rig, rig.peer, BYTES)::stream));
 
     private MessageCases() {}
-
-    /** Claim and poll: no copy at either end. */
-    static final class InPlace implements MessageHandler {
-        private final Rig rig;
-        private long sent;
-        private long received;
-
-        InPlace(Rig rig) {
-            this.rig = rig;
-        }
-
-        @Override
-        public void onMessage(Message message) {
-            DirectBuffer bytes = message.buffer();
-            Rig.check(bytes.getLong(0), ++received);
-            Rig.check(bytes.getLong(BYTES - Long.BYTES), received);
-        }
-
-        @Override
-        public void onPeerLost(Peer peer) {
-            rig.requireNot(peer);
-        }
-
-        void roundTrips(long count) {
-            for (long i = 0; i < count; i++) {
-                if (rig.isDriver) {
-                    send();
-                    rig.lap();
-                    receiveUpTo(received + 1);
-                } else {
-                    receiveUpTo(received + 1);
-                    send();
-                }
-            }
-        }
-
-        void stream(long count) {
-            if (rig.isDriver) {
-                for (long i = 0; i < count; i++) {
-                    send();
-                }
-            } else {
-                receiveUpTo(received + count);
-            }
-        }
-
-        private void send() {
-            Claim claim = rig.peer.claim(Rig.DATA, BYTES);
-            MutableDirectBuffer bytes = claim.buffer();
-            bytes.putLong(0, ++sent);
-            bytes.putLong(BYTES - Long.BYTES, sent);
-            claim.commit();
-        }
-
-        private void receiveUpTo(long sequence) {
-            while (received < sequence) {
-                if (rig.endpoint.poll(this, (int) (sequence - received)) == 0) {
-                    rig.relax();
-                }
-            }
-        }
-    }
 
     /** Send and receive: matched by tag, and copied at both ends. */
     static final class Tagged {

@@ -14,7 +14,7 @@ final class Page {
         for (Result result : report.results()) {
             Result.Latency laps = result.latency();
             long bytes = SweepCases.bytesOf(result.id()).orElse(0);
-            if (bytes == 0 && laps != null) {
+            if (bytes == 0 && laps != null && result.kind() == Case.Kind.ROUND_TRIP) {
                 Plots.addPercentiles(
                         byPercentile, result.id(), index -> laps.curve().get(index));
             } else if (laps != null) {

@@ -10,7 +10,7 @@ public final class Plots {
     public static final List<Double> PERCENTILES =
             List.of(25.0, 50.0, 75.0, 90.0, 95.0, 99.0, 99.5, 99.9, 99.95, 99.99);
 
-    private static final Plot.Axis SIZE = new Plot.Axis("Size of a message", 32, 4, value -> bytes(Math.round(value)));
+    private static final Plot.Axis SIZE = new Plot.Axis("Size of a message", 8, 8, value -> bytes(Math.round(value)));
     private static final Plot.Axis TIME = new Plot.Axis("Round trip", 1, 10, Plots::time);
 
     private Plots() {}
@@ -37,7 +37,7 @@ public final class Plots {
         return new Plot("Bandwidth by size", SIZE, new Plot.Axis("GB/s", 1, 10, Plots::plain));
     }
 
-    static String bytes(long count) {
+    public static String bytes(long count) {
         return count < 1 << 10 ? count + " B" : count < 1 << 20 ? (count >> 10) + " KiB" : (count >> 20) + " MiB";
     }
 

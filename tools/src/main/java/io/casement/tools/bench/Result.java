@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param nanos the median over the batches of the time per operation
  * @param floorNanos the median of the floor around the batches
- * @param floors for a round trip, the median over the batches of its time divided by the floor around that batch
+ * @param floors for a latency, the median over the batches of its time divided by the floor around that batch
  * @param contendedNanos the same as {@code nanos}, while the other process works on the same bytes
  * @param cpuShare the median share of a CPU that the driver's thread and its endpoint's background thread used
  * @param bytesPerOperation the median of what the two measuring threads allocated
@@ -32,7 +32,7 @@ record Result(
     /** The median, over batches run turn about, of this case's time divided by its baseline's. */
     record Comparison(String baseline, double ratio) {}
 
-    /** The distribution over every round trip of every batch. {@code curve} has each of {@link Plots#PERCENTILES}. */
+    /** The distribution over every sample of every batch. {@code curve} has each of {@link Plots#PERCENTILES}. */
     record Latency(double mean, long p50, long p99, long p999, long max, long samples, List<Long> curve) {}
 
     record Batch(
@@ -61,7 +61,7 @@ record Result(
     static Result of(Case subject, List<Batch> batches, Histogram laps) {
         Latency latency = null;
         Double floors = null;
-        if (subject.kind() == Case.Kind.ROUND_TRIP) {
+        if (subject.kind() == Case.Kind.ROUND_TRIP || subject.kind() == Case.Kind.ONE_WAY) {
             latency = new Latency(
                     laps.getMean(),
                     laps.getValueAtPercentile(50),

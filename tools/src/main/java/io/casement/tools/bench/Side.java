@@ -104,7 +104,11 @@ public final class Side {
     private Result drive(Case subject, Case.Trial trial, Case.@Nullable Trial baseline) {
         long baselineCount =
                 baseline == null || baseline.ownNanos().isPresent() ? 1 : onBaseline(() -> warmUp(baseline));
-        long count = warmUp(trial);
+        // A round trip is timed from one send to the next, so it takes two to give a sample.
+        long count = Math.max(warmUp(trial), subject.kind() == Case.Kind.ROUND_TRIP ? 2 : 1);
+        if (subject.kind() == Case.Kind.RATE || subject.kind() == Case.Kind.BANDWIDTH) {
+            settle(trial, count);
+        }
         Histogram laps = rig.laps.copy();
         laps.reset();
         List<Result.Batch> batches = new ArrayList<>();
@@ -119,7 +123,7 @@ public final class Side {
             Result.Batch batch = runBatch(trial, count, baseline, baselineCount);
             // A batch that stood still for the JIT measured the JIT.
             if (IS_SMOKE || !hasCompiled()) {
-                batches.add(batch);
+                batches.add(subject.kind() == Case.Kind.ONE_WAY ? batch.withNanos(batchLaps.getMean()) : batch);
                 laps.add(batchLaps);
             }
         }
@@ -169,6 +173,12 @@ public final class Side {
             }
         }
         return Math.max((long) (BATCH_NANOS / fastest) / step, 1) * step;
+    }
+
+    private void settle(Case.Trial trial, long count) {
+        for (long nanos = 0; nanos < Case.SETTLING.toNanos() && !IS_SMOKE; ) {
+            nanos += time(trial, count);
+        }
     }
 
     /** A long run takes branches that short ones do not, and with them the JIT stops it for tens of milliseconds. */

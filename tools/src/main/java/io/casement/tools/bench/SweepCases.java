@@ -7,19 +7,25 @@ import java.util.stream.Stream;
 /** Tagged messages from private memory, of each size in turn. */
 public final class SweepCases {
     static final String PREFIX = "sweep.";
-    static final String ROUND_TRIP = PREFIX + "round-trip.";
+    public static final String ROUND_TRIP = PREFIX + "round-trip.";
+    public static final String STREAM = PREFIX + "stream.";
+
+    public static final List<Long> SIZES =
+            Stream.iterate(8L, bytes -> bytes <= 16 << 20, bytes -> 2 * bytes).toList();
 
     public static final List<Case> ALL = Stream.concat(
-                    sizes().map(bytes -> Case.of(
-                            ROUND_TRIP + bytes,
-                            Plots.bytes(bytes) + " round trip",
-                            Case.Kind.ROUND_TRIP,
-                            rig -> new MessageCases.Tagged(rig, rig.peer, bytes)::roundTrips)),
-                    sizes().map(bytes -> Case.of(
-                            PREFIX + "stream." + bytes,
-                            Plots.bytes(bytes) + " stream",
-                            Case.Kind.BANDWIDTH,
-                            rig -> new MessageCases.Tagged(rig, rig.peer, bytes)::stream)))
+                    SIZES.stream()
+                            .map(bytes -> Case.of(
+                                    ROUND_TRIP + bytes,
+                                    Plots.bytes(bytes) + " round trip",
+                                    Case.Kind.ROUND_TRIP,
+                                    rig -> new MessageCases.Tagged(rig, rig.peer, bytes)::roundTrips)),
+                    SIZES.stream()
+                            .map(bytes -> Case.of(
+                                    STREAM + bytes,
+                                    Plots.bytes(bytes) + " stream",
+                                    Case.Kind.BANDWIDTH,
+                                    rig -> new MessageCases.Tagged(rig, rig.peer, bytes)::stream)))
             .toList();
 
     private SweepCases() {}
@@ -29,9 +35,5 @@ public final class SweepCases {
         return id.startsWith(PREFIX)
                 ? OptionalLong.of(Long.parseLong(id.substring(id.lastIndexOf('.') + 1)))
                 : OptionalLong.empty();
-    }
-
-    private static Stream<Long> sizes() {
-        return Stream.iterate(32L, bytes -> bytes <= 2 << 20, bytes -> 4 * bytes);
     }
 }

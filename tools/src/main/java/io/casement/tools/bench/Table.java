@@ -78,7 +78,7 @@ final class Table {
             case BANDWIDTH ->
                 format("%.1f GB/s", SweepCases.bytesOf(result.id()).orElse(Case.BANDWIDTH_BYTES) / nanos);
             case LOAD -> format("%.2f %% CPU", 100 * result.cpuShare());
-            case COST, ROUND_TRIP -> format("%,.1f", nanos);
+            case COST, ROUND_TRIP, ONE_WAY -> format("%,.1f", nanos);
         };
     }
 

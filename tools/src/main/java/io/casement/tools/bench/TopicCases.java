@@ -5,8 +5,6 @@ import io.casement.Delivery;
 import io.casement.Position;
 import io.casement.Publisher;
 import io.casement.Subscriber;
-import io.casement.TopicHandler;
-import io.casement.TopicMessage;
 import io.casement.journal.Recorder;
 import io.casement.journal.store.Chronicle;
 import io.casement.journal.store.Flags;
@@ -19,18 +17,16 @@ import java.util.List;
 import net.openhft.chronicle.bytes.Bytes;
 import net.openhft.chronicle.queue.ChronicleQueue;
 import net.openhft.chronicle.queue.ExcerptAppender;
-import org.agrona.DirectBuffer;
 import org.agrona.IoUtil;
 import org.agrona.MutableDirectBuffer;
 
-/** Topics and their journal. Messages are as in {@link MessageCases}. */
+/** Publishing alone, and the journal. Messages are as in {@link MessageCases}. */
 final class TopicCases {
-    private static final long LOG_BYTES = 256 * 1024;
+    static final long LOG_BYTES = 256 * 1024;
+
     private static final long RECORDED_LOG_BYTES = 4 << 20;
 
     static final List<Case> ALL = List.of(
-            Case.of("topic.round-trip", "32 B round trip, over two topics", Kind.ROUND_TRIP, TopicCases::roundTrips)
-                    .against("messages in place", rig -> new MessageCases.InPlace(rig)::roundTrips),
             Case.of(
                             "topic.stalled",
                             "32 B publish, lossy subscriber stalled",
@@ -41,28 +37,6 @@ final class TopicCases {
                     .against("a bare Chronicle appender", TopicCases::appending));
 
     private TopicCases() {}
-
-    private static Case.Trial roundTrips(Rig rig) {
-        Feed feed = new Feed(Publisher.open(rig.endpoint, rig.endpoint.name(), LOG_BYTES));
-        Subscriber subscriber =
-                Subscriber.open(rig.endpoint, rig.peer.name(), Position.OLDEST, Delivery.LOSSLESS, Rig.PATIENCE);
-        rig.meet();
-        Case.Trial trial = count -> {
-            for (long i = 0; i < count; i++) {
-                if (rig.isDriver) {
-                    feed.publish();
-                    rig.lap();
-                }
-                while (subscriber.poll(feed, 1) == 0) {
-                    rig.relax();
-                }
-                if (!rig.isDriver) {
-                    feed.publish();
-                }
-            }
-        };
-        return trial.closing(List.of(subscriber, feed));
-    }
 
     private static Case.Trial publishing(Rig rig, String topic, boolean withSubscriber) {
         if (rig.isDriver) {
@@ -114,10 +88,9 @@ final class TopicCases {
         return trial.closing(List.of(appender, queue, folder));
     }
 
-    private static final class Feed implements Case.Trial, TopicHandler {
+    private static final class Feed implements Case.Trial {
         private final Publisher publisher;
         private long sent;
-        private long received;
 
         Feed(Publisher publisher) {
             this.publisher = publisher;
@@ -131,23 +104,11 @@ final class TopicCases {
         }
 
         @Override
-        public void onMessage(TopicMessage message) {
-            DirectBuffer bytes = message.buffer();
-            Rig.check(bytes.getLong(0), ++received);
-            Rig.check(bytes.getLong(MessageCases.BYTES - Long.BYTES), received);
-        }
-
-        @Override
-        public void onPublisherLost(long incarnation) {
-            throw new IllegalStateException("The other process has gone");
-        }
-
-        @Override
         public void close() {
             publisher.close();
         }
 
-        void publish() {
+        private void publish() {
             Claim claim = publisher.claim(Rig.DATA, MessageCases.BYTES);
             MutableDirectBuffer bytes = claim.buffer();
             bytes.putLong(0, ++sent);

@@ -1,0 +1,75 @@
+package io.casement.tools.bench;
+
+import io.casement.tools.bench.Case.Kind;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/**
+ * What is sent through a {@link Pipe}. Each is two cases: one over a link, and one over topics.
+ *
+ * @param intervalNanos between the messages of a one-way feed, and otherwise 0
+ */
+public record Workload(Kind kind, int bytes, long intervalNanos, String idPattern, String title) {
+    public static final List<Workload> ALL = List.of(
+            roundTrip(32),
+            roundTrip(1024),
+            stream(32),
+            stream(256),
+            stream(1024),
+            stream(8192),
+            // The quickest first, since it warms the others up.
+            oneWay(5_000_000, "5M"),
+            oneWay(1_000_000, "1M"),
+            oneWay(100_000, "100k"));
+
+    static final List<Case> CASES = ALL.stream()
+            .flatMap(each -> Stream.of(each.overLink(), each.overTopics()))
+            .toList();
+
+    /** Empty for a case that is not in place. */
+    public static Optional<Workload> of(String id) {
+        return ALL.stream()
+                .filter(each -> id.equals(each.linkId()) || id.equals(each.topicId()))
+                .findFirst();
+    }
+
+    public String linkId() {
+        return idPattern.replace("*", "in-place");
+    }
+
+    public String topicId() {
+        return idPattern.replace("*", "topic");
+    }
+
+    /** Whether the two differ at most in their pace, and so give the JIT the same profile. */
+    public boolean runsSameCodeAs(Workload other) {
+        return kind == other.kind && bytes == other.bytes;
+    }
+
+    private Case overLink() {
+        return Case.of(linkId(), title + ", in place", kind, rig -> new LinkPipe(rig, this).trial());
+    }
+
+    private Case overTopics() {
+        Case subject = Case.of(topicId(), title + ", topic", kind, rig -> new TopicPipe(rig, this).trial());
+        return kind == Kind.ROUND_TRIP
+                ? subject.against("a link", overLink().setUp())
+                : subject.needing(2 * TopicPipe.STREAM_LOG_BYTES);
+    }
+
+    private static Workload roundTrip(int bytes) {
+        return new Workload(Kind.ROUND_TRIP, bytes, 0, "round-trip.*." + bytes, Plots.bytes(bytes) + " round trip");
+    }
+
+    private static Workload stream(int bytes) {
+        return new Workload(Kind.RATE, bytes, 0, "rate.*." + bytes, Plots.bytes(bytes) + " stream");
+    }
+
+    private static Workload oneWay(long perSecond, String rate) {
+        long interval = TimeUnit.SECONDS.toNanos(1) / perSecond;
+        return new Workload(
+                Kind.ONE_WAY, MessageCases.BYTES, interval, "one-way.*." + rate, "32 B one way at " + rate + "/s");
+    }
+}
