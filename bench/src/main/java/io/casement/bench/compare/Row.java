@@ -1,6 +1,7 @@
 package io.casement.bench.compare;
 
 import io.casement.tools.bench.Case;
+import io.casement.tools.bench.FreshLink;
 import io.casement.tools.bench.SweepCases;
 import io.casement.tools.bench.Workload;
 import java.util.ArrayList;
@@ -10,7 +11,7 @@ import java.util.stream.Stream;
 /**
  * One case, and who runs it.
  *
- * @param rivals ways of running the system that the target is set against, of which the quickest counts
+ * @param rivals ways of running the system that the target is set against, of which the quickest counts, or none
  */
 record Row(String id, List<Contender> rivals, Target target, List<Contender> others) {
     /** For {@link Contender#SEASONED}, over a fresh JVM. */
@@ -47,6 +48,7 @@ record Row(String id, List<Contender> rivals, Target target, List<Contender> oth
     static final List<Row> ALL = Stream.of(
                     Workload.ALL.stream().flatMap(Row::aeron),
                     AGAINST_OPEN_MPI.stream(),
+                    Stream.of(new Row(FreshLink.ID, List.of(), Target.NONE, List.of())),
                     SweepCases.ALL.stream()
                             .map(each -> new Row(each.id(), Contender.OPEN_MPI, Target.of(1.0), List.of())))
             .flatMap(rows -> rows)
@@ -70,7 +72,7 @@ record Row(String id, List<Contender> rivals, Target target, List<Contender> oth
                 Workload.of(next.id)
                         .filter(Workload.of(id).orElseThrow()::runsSameCodeAs)
                         .isPresent();
-            default -> contender.equals(Contender.SEASONED) ? !next.isInSweep() : isInSweep();
+            default -> contender.equals(Contender.SEASONED) ? next.others.contains(contender) : isInSweep();
         };
     }
 

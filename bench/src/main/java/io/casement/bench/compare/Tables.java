@@ -68,7 +68,14 @@ final class Tables {
         return "Each cell gives " + cell(level -> level.title) + ".\n"
                 + table(
                         "Case|Casement, ns|Peer|Peer, ns|Ratio|Target|After every path, over a fresh JVM|Target",
-                        shown.stream().map(this::againstRival))
+                        shown.stream()
+                                .filter(line -> !line.row.rivals().isEmpty())
+                                .map(this::againstRival))
+                + table(
+                        "Case|Casement",
+                        shown.stream()
+                                .filter(line -> line.row.rivals().isEmpty())
+                                .map(this::alone))
                 + table(
                         "Size|Round trip, over Open MPI's|Target|Stream, over Open MPI's|Target",
                         SweepCases.SIZES.stream().flatMap(this::atSize))
@@ -103,6 +110,11 @@ final class Tables {
                 line.results.has(Contender.SEASONED)
                         ? judged(line.duels(Contender.SEASONED, List.of(Contender.CASEMENT)), Row.AFTER_EVERY_PATH)
                         : "|");
+    }
+
+    private List<String> alone(Line line) {
+        return List.of(
+                line.title, time(line.duels(Contender.CASEMENT, List.of(Contender.CASEMENT)), Results.Duel::nanos));
     }
 
     private Stream<List<String>> atSize(long bytes) {

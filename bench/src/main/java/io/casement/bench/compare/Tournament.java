@@ -28,7 +28,7 @@ final class Tournament {
 
     /** Those that need another program, other flags or much memory, or that take no path of their own. */
     private static final Pattern NOT_FOR_SEASONING = Pattern.compile(
-            "floor|journal.*|fabric.ofi|large.hand-over|scale.idle.*|sweep.*|paced|one-way.*|.*\\.(256|1024)");
+            "floor|journal.*|fabric.ofi|large.hand-over|scale.idle.*|sweep.*|paced|one-way.*|fresh-link|.*\\.(256|1024)");
 
     final Map<String, Results> results = new LinkedHashMap<>();
     final Set<String> versions = new TreeSet<>();
@@ -84,7 +84,7 @@ final class Tournament {
             Map<String, Pair.Batch> batches = new TreeMap<>();
             for (Pair pair : round % 2 == 0 ? pairs : pairs.reversed()) {
                 setFrozen(row, List.of(pair), false);
-                batches.put(pair.contender.name(), takeTurn(pair));
+                batches.put(pair.contender.name(), takeTurn(row, pair));
                 setFrozen(row, List.of(pair), true);
             }
             measured.rounds().add(batches);
@@ -97,8 +97,8 @@ final class Tournament {
         }
     }
 
-    private Pair.Batch takeTurn(Pair pair) throws IOException {
-        if (launch.smoke()) {
+    private Pair.Batch takeTurn(Row row, Pair pair) throws IOException {
+        if (launch.smoke() || !Cases.byId(row.id()).kind().quietsTheJit()) {
             return pair.runBatch(0);
         }
         pair.settle();

@@ -40,6 +40,7 @@ class BenchTest extends OneHost {
                         "round-trip.in-place.32",
                         "rate.topic.8192",
                         "one-way.in-place.5M",
+                        "fresh-link",
                         "round-trip.tagged",
                         "rate.tagged",
                         "window.fetch-add",

@@ -38,11 +38,22 @@ public record Case(
         /** Bytes per second, for operations of {@link #BANDWIDTH_BYTES} or of a sweep's size. */
         BANDWIDTH,
         /** The share of a CPU that an endpoint uses. */
-        LOAD;
+        LOAD,
+        /** How a stream gets up to speed. */
+        RAMP;
+
+        /** Opening endpoints gives the JIT a little to do for hundreds of runs, outside what is timed. */
+        public boolean quietsTheJit() {
+            return this != RAMP;
+        }
 
         /** The names of {@link Trial#figures}. */
         public List<String> figures() {
-            return this == ONE_WAY ? List.of("p50", "p90", "p99") : List.of();
+            return switch (this) {
+                case ONE_WAY -> List.of("p50", "p90", "p99");
+                case RAMP -> List.of("messages to full rate", "worst pause, ns");
+                default -> List.of();
+            };
         }
     }
 

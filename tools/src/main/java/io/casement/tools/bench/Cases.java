@@ -42,6 +42,7 @@ public final class Cases {
                         GroupCases.ALL,
                         EpochCases.ALL,
                         ScaleCases.ALL,
+                        List.of(FreshLink.CASE),
                         SweepCases.ALL,
                         List.of(Paced.CASE),
                         FabricCases.ALL)

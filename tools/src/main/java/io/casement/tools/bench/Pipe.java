@@ -100,7 +100,7 @@ public abstract class Pipe implements AutoCloseable {
         }
     }
 
-    private void stream(long count) {
+    final void stream(long count) {
         if (rig.isDriver) {
             for (long i = 0; i < count; i++) {
                 send();

@@ -41,7 +41,8 @@ record Result(
             double floorAfter,
             double cpuShare,
             double bytesPerOperation,
-            double baselineNanos) {
+            double baselineNanos,
+            List<Long> figures) {
         private static final double TOLERANCE = 1.25;
 
         /** Virtual CPUs move, and the floor with them. A batch in which it moved says nothing about the ratio. */
@@ -50,7 +51,7 @@ record Result(
         }
 
         Batch withNanos(double other) {
-            return new Batch(other, floorBefore, floorAfter, cpuShare, bytesPerOperation, baselineNanos);
+            return new Batch(other, floorBefore, floorAfter, cpuShare, bytesPerOperation, baselineNanos, figures);
         }
 
         double floors() {
@@ -89,6 +90,11 @@ record Result(
                 median(batches, Batch::cpuShare),
                 median(batches, Batch::bytesPerOperation),
                 batches);
+    }
+
+    /** The median over the batches of one of the trial's own figures. */
+    double figure(int index) {
+        return median(batches, batch -> batch.figures.get(index));
     }
 
     private static double median(List<Batch> batches, ToDoubleFunction<Batch> measure) {

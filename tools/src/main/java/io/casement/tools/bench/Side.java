@@ -122,7 +122,7 @@ public final class Side {
         while (batches.size() < (System.nanoTime() < end ? BATCHES : MIN_BATCHES)) {
             Result.Batch batch = runBatch(trial, count, baseline, baselineCount);
             // A batch that stood still for the JIT measured the JIT.
-            if (IS_SMOKE || !hasCompiled()) {
+            if (IS_SMOKE || !subject.kind().quietsTheJit() || !hasCompiled()) {
                 batches.add(subject.kind() == Case.Kind.ONE_WAY ? batch.withNanos(batchLaps.getMean()) : batch);
                 laps.add(batchLaps);
             }
@@ -148,7 +148,13 @@ public final class Side {
         rig.laps.copyInto(batchLaps);
         double bytes = Math.max((double) allocatedBytes / count, baselineBytes);
         return new Result.Batch(
-                trial.ownNanos().orElse(nanos / count), before, measureFloor(), cpuShare, bytes, baselineNanos);
+                trial.ownNanos().orElse(nanos / count),
+                before,
+                measureFloor(),
+                cpuShare,
+                bytes,
+                baselineNanos,
+                trial.figures());
     }
 
     /** Many short runs, so that each loop is compiled as a whole method, with its exit. Gives the count for a batch. */

@@ -54,6 +54,10 @@ final class Table {
     private static String row(Result result) {
         String allocated = format("%.0f", result.bytesPerOperation());
         Result.Latency latency = result.latency();
+        if (result.kind() == Case.Kind.RAMP) {
+            // Opening endpoints allocates.
+            return format("%-41s %s", result.title(), figure(result, result.nanos()));
+        }
         if (latency == null) {
             Double contended = result.contendedNanos();
             String beside = contended == null ? "" : "contended: " + figure(result, contended);
@@ -78,6 +82,8 @@ final class Table {
             case BANDWIDTH ->
                 format("%.1f GB/s", SweepCases.bytesOf(result.id()).orElse(Case.BANDWIDTH_BYTES) / nanos);
             case LOAD -> format("%.2f %% CPU", 100 * result.cpuShare());
+            case RAMP ->
+                format("%,.0f messages to full rate, and a worst pause of %,.0f", result.figure(0), result.figure(1));
             case COST, ROUND_TRIP, ONE_WAY -> format("%,.1f", nanos);
         };
     }

@@ -49,7 +49,8 @@ public record Workload(Kind kind, int bytes, long intervalNanos, String idPatter
     }
 
     private Case overLink() {
-        return Case.of(linkId(), title + ", in place", kind, rig -> new LinkPipe(rig, this).trial());
+        return Case.of(
+                linkId(), title + ", in place", kind, rig -> new LinkPipe(rig, this, rig.endpoint, rig.peer).trial());
     }
 
     private Case overTopics() {
@@ -63,7 +64,7 @@ public record Workload(Kind kind, int bytes, long intervalNanos, String idPatter
         return new Workload(Kind.ROUND_TRIP, bytes, 0, "round-trip.*." + bytes, Plots.bytes(bytes) + " round trip");
     }
 
-    private static Workload stream(int bytes) {
+    static Workload stream(int bytes) {
         return new Workload(Kind.RATE, bytes, 0, "rate.*." + bytes, Plots.bytes(bytes) + " stream");
     }
 
