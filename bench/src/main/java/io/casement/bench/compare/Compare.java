@@ -82,7 +82,11 @@ public final class Compare implements Callable<Integer> {
     private @Nullable Path mpiEntrant;
 
     private record Report(
-            Set<String> versions, List<Integer> cpus, List<Double> percentiles, Map<String, Results> cases) {}
+            Set<String> versions,
+            List<Integer> cpus,
+            List<Double> percentiles,
+            Map<String, Results> cases,
+            List<WarmUp.Start> starts) {}
 
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Compare())
@@ -96,8 +100,14 @@ public final class Compare implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         List<Integer> allowed = Cpus.allowed();
-        if (allowed.size() < 2 || passes < 1 || rounds < 1 || chosen().isEmpty()) {
-            throw new IllegalArgumentException("it needs two CPUs, a pass, a round and a case. The cases are sweep and "
+        List<Row> rows = Row.ALL.stream().filter(row -> isChosen(row.id())).toList();
+        List<String> warmUps = WarmUp.ROWS.keySet().stream()
+                .filter(this::isChosen)
+                .map(WarmUp.ROWS::get)
+                .toList();
+        if (allowed.size() < 2 || passes < 1 || rounds < 1 || rows.size() + warmUps.size() == 0) {
+            throw new IllegalArgumentException("it needs two CPUs, a pass, a round and a case. The cases are sweep, "
+                    + WarmUp.ROWS.keySet() + " and "
                     + Row.ALL.stream()
                             .filter(row -> !row.isInSweep())
                             .map(Row::id)
@@ -115,25 +125,25 @@ public final class Compare implements Callable<Integer> {
         Path folder = Files.createTempDirectory(Path.of("/dev/shm"), "casement-compare-");
         Runtime.getRuntime().addShutdownHook(new Thread(() -> IoUtil.delete(folder.toFile(), true)));
         try (ProcessFamily family = new ProcessFamily("compare")) {
-            Tournament tournament =
-                    new Tournament(new Launch(cpus, mpirun, mpiEntrant, baseline, smoke), family, folder, rounds);
+            Tournament tournament = new Tournament(
+                    new Launch(cpus, mpirun, mpiEntrant, baseline, smoke, false), family, folder, rounds);
             Predicate<Contender> wanted = contender -> without.stream().noneMatch(contender.name()::contains);
             for (int pass = 1; pass <= passes; pass++) {
-                tournament.runPass(chosen(), wanted, "Pass " + pass + " of " + passes);
+                String title = "Pass " + pass + " of " + passes;
+                tournament.runPass(rows, wanted, title);
+                tournament.runWarmUps(warmUps, wanted, title);
             }
-            write(new Report(tournament.versions, cpus, Plots.PERCENTILES, tournament.results));
+            write(new Report(tournament.versions, cpus, Plots.PERCENTILES, tournament.results, tournament.starts));
         }
         return 0;
     }
 
-    private List<Row> chosen() {
-        return Row.ALL.stream()
-                .filter(row -> only.isEmpty() || only.stream().anyMatch(prefix -> Cases.picks(prefix, row.id())))
-                .toList();
+    private boolean isChosen(String id) {
+        return only.isEmpty() || only.stream().anyMatch(prefix -> Cases.picks(prefix, id));
     }
 
     private void write(Report report) throws IOException {
-        Tables tables = new Tables(report.cases);
+        Tables tables = new Tables(report.cases, report.starts);
         Files.createDirectories(out);
         Files.writeString(out.resolve("results.json"), new Gson().toJson(report));
         Files.writeString(out.resolve("tables.md"), tables.of(true));

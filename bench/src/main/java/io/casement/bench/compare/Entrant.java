@@ -29,6 +29,7 @@ import org.HdrHistogram.Histogram;
  * case ID         sets that case up         what counts must be multiples of
  * warm COUNT      runs it                   nanoseconds for each; the JIT's milliseconds so far
  * time COUNT      runs a batch              the same; the floor before; the floor after; any figures of the trial's own
+ * sample COUNT    runs it, with no meeting  nanoseconds for each; the floor after
  * laps P...                                 those percentiles of the round trips in the batches
  * </pre>
  */
@@ -70,6 +71,7 @@ public final class Entrant {
             case "case" -> String.valueOf(setUp(order.get(1)));
             case "warm" -> time(Long.parseLong(order.get(1))) + " " + compileMillis();
             case "time" -> batch(Long.parseLong(order.get(1)));
+            case "sample" -> sample(Long.parseLong(order.get(1)));
             default ->
                 order.stream()
                         .skip(1)
@@ -106,6 +108,18 @@ public final class Entrant {
         String figures = trial.figures().stream().map(each -> " " + each).collect(Collectors.joining());
         rig.meet();
         return nanos + " " + compileMillis() + " " + before + " " + floor.measure() + figures;
+    }
+
+    /** A meeting is Casement's messages, and would give the JIT of another system that code to compile. */
+    private String sample(long count) {
+        rig.beginLaps();
+        long start = System.nanoTime();
+        trial.run(count);
+        double nanos = (double) (System.nanoTime() - start) / count;
+        rig.laps.reset();
+        floor.measure();
+        // The mean would include the JIT's turns on this CPU.
+        return nanos + " " + rig.laps.getValueAtPercentile(50);
     }
 
     private double time(long count) {

@@ -14,13 +14,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param mpirun null to leave Open MPI out
  * @param baseline the class path of another build of the library, or null
+ * @param confinesJvms whether each whole JVM has one CPU, on which its JIT works in the background
  */
 record Launch(
         List<Integer> cpus,
         @Nullable Path mpirun,
         @Nullable Path mpiEntrant,
         @Nullable String baseline,
-        boolean smoke) {
+        boolean smoke,
+        boolean confinesJvms) {
+    Launch confiningJvms() {
+        return new Launch(cpus, mpirun, mpiEntrant, baseline, smoke, true);
+    }
+
     boolean canStart(Contender contender) {
         return contender.kind() != Contender.Kind.OPEN_MPI || (mpirun != null && mpiEntrant != null);
     }
@@ -51,6 +57,10 @@ record Launch(
     private List<String> java(Contender contender, Path socket, int side) {
         List<String> command = Jvm.command();
         command.addAll(smoke ? List.of("-XX:TieredStopAtLevel=1") : BenchCommand.JVM_FLAGS);
+        if (confinesJvms) {
+            command.remove("-Xbatch");
+            command.addAll(0, List.of("taskset", "--cpu-list", cpus.get(side).toString()));
+        }
         command.addAll(contender.kind() == Contender.Kind.CHRONICLE ? Flags.forClassPath() : List.of());
         command.addAll(contender.flags());
         String classPath = (contender.equals(Contender.BASELINE) ? baseline + File.pathSeparator : "")

@@ -97,9 +97,13 @@ final class Pair implements AutoCloseable {
         return sides.firstEntry().getValue().version;
     }
 
+    void setUp(String id) throws IOException {
+        granularity = (long) ask("case " + id).getFirst()[0];
+    }
+
     /** Sets a case up, and runs it briefly again and again until the JIT is quiet, or for this long at most. */
     void prepare(String id, Duration limit) throws IOException {
-        granularity = (long) ask("case " + id).getFirst()[0];
+        setUp(id);
         long count = granularity;
         double fastest = Double.MAX_VALUE;
         long end = Deadline.after(limit);
@@ -150,6 +154,12 @@ final class Pair implements AutoCloseable {
                 driver[2],
                 driver[3],
                 Arrays.stream(driver).skip(4).boxed().toList());
+    }
+
+    /** A batch that is taken as it comes, and has only the floor after it. */
+    Batch runSample(long count) throws IOException {
+        List<double[]> answers = ask("sample " + count);
+        return new Batch(nanosOf(answers), Double.NaN, answers.getFirst()[1], List.of());
     }
 
     /** Stops the two processes, with all their threads, or lets them go on. */

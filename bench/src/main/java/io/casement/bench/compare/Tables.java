@@ -23,6 +23,7 @@ final class Tables {
 
     private final List<Line> lines;
     private final List<Level> levels;
+    private final List<WarmUp.Start> starts;
 
     /** One figure of a row. */
     private record Line(Row row, String title, Results results) {
@@ -45,7 +46,8 @@ final class Tables {
         }
     }
 
-    Tables(Map<String, Results> results) {
+    Tables(Map<String, Results> results, List<WarmUp.Start> starts) {
+        this.starts = starts;
         lines = Row.ALL.stream()
                 .filter(row -> results.containsKey(row.id()))
                 .flatMap(row -> linesOf(row, requireNonNull(results.get(row.id()))))
@@ -65,7 +67,7 @@ final class Tables {
         List<Line> shown = lines.stream()
                 .filter(line -> withSweepTimes || !line.row.isInSweep())
                 .toList();
-        return "Each cell gives " + cell(level -> level.title) + ".\n"
+        return (lines.isEmpty() ? "" : "Each cell gives " + cell(level -> level.title) + ".\n")
                 + table(
                         "Case|Casement, ns|Peer|Peer, ns|Ratio|Target|After every path, over a fresh JVM|Target",
                         shown.stream()
@@ -87,7 +89,7 @@ final class Tables {
                 + table(
                         "Case|Beside|Its ns|Casement's time over its",
                         shown.stream().flatMap(this::againstOthers))
-                + "\n";
+                + WarmUp.table(starts) + "\n";
     }
 
     private static Stream<Line> linesOf(Row row, Results results) {
@@ -164,8 +166,12 @@ final class Tables {
                 .filter(each -> levels.contains(each.getKey()))
                 .map(each -> target.isMetBy(each.getValue().ratio(), each.getKey()))
                 .toList();
-        String verdict = met.isEmpty() ? "not measured" : met.contains(false) ? "**missed**" : "met";
+        String verdict = met.isEmpty() ? "not measured" : verdict(!met.contains(false));
         return ratio(duels, Results.Duel::ratio) + " | " + (target.equals(Target.NONE) ? "" : target + ": " + verdict);
+    }
+
+    static String verdict(boolean isMet) {
+        return isMet ? "met" : "**missed**";
     }
 
     private String time(Map<Level, Results.Duel> duels, ToDoubleFunction<Results.Duel> measure) {

@@ -25,12 +25,15 @@ final class Tournament {
     private static final Duration WARM_UP = Duration.ofSeconds(6);
     private static final Duration SEASONING = Duration.ofMillis(600);
     private static final int RETRIES = 20;
+    private static final int WARM_UP_ROUNDS = 3;
+    private static final Duration START_LENGTH = Duration.ofSeconds(6);
 
     /** Those that need another program, other flags or much memory, or that take no path of their own. */
     private static final Pattern NOT_FOR_SEASONING = Pattern.compile(
             "floor|journal.*|fabric.ofi|large.hand-over|scale.idle.*|sweep.*|paced|one-way.*|fresh-link|.*\\.(256|1024)");
 
     final Map<String, Results> results = new LinkedHashMap<>();
+    final List<WarmUp.Start> starts = new ArrayList<>();
     final Set<String> versions = new TreeSet<>();
 
     private final Launch launch;
@@ -53,13 +56,7 @@ final class Tournament {
         for (int i = 0; i < rows.size(); i++) {
             Row row = rows.get(i);
             Terminal.showProgress(title + ": " + row.id());
-            List<Contender> contenders = Stream.concat(
-                            row.contenders().stream(),
-                            Stream.ofNullable(launch.baseline() == null ? null : Contender.BASELINE))
-                    .filter(wanted)
-                    .filter(launch::canStart)
-                    .toList();
-            run(row, contenders);
+            run(row, entered(row.contenders(), wanted));
             for (Contender contender : List.copyOf(standing.keySet())) {
                 if (i + 1 < rows.size() && !row.keeps(contender, rows.get(i + 1))) {
                     CloseHelper.close(standing.remove(contender));
@@ -69,6 +66,37 @@ final class Tournament {
         Terminal.showProgress("");
         CloseHelper.closeAll(standing.values());
         standing.clear();
+    }
+
+    /** Each round starts new JVMs, and takes some seconds for each contender. */
+    void runWarmUps(List<String> ids, Predicate<Contender> wanted, String title) throws IOException {
+        for (int round = 0; round < Math.min(rounds, WARM_UP_ROUNDS) && !ids.isEmpty(); round++) {
+            Terminal.showProgress(title + ": warm-up");
+            for (String id : ids) {
+                for (Contender contender : entered(List.of(Contender.CASEMENT), wanted)) {
+                    timeWarmUp(contender, id);
+                }
+            }
+            if (wanted.test(WarmUp.RIVAL)) {
+                timeWarmUp(WarmUp.RIVAL, WarmUp.IN_PLACE);
+            }
+        }
+        Terminal.showProgress("");
+    }
+
+    private void timeWarmUp(Contender contender, String id) throws IOException {
+        try (Pair pair = new Pair(contender, launch.confiningJvms(), family, folder)) {
+            versions.add(pair.version());
+            starts.add(WarmUp.measure(pair, id, launch.smoke() ? Duration.ZERO : START_LENGTH));
+        }
+    }
+
+    private List<Contender> entered(List<Contender> contenders, Predicate<Contender> wanted) {
+        return Stream.concat(
+                        contenders.stream(), Stream.ofNullable(launch.baseline() == null ? null : Contender.BASELINE))
+                .filter(wanted)
+                .filter(launch::canStart)
+                .toList();
     }
 
     private void run(Row row, List<Contender> contenders) throws IOException {

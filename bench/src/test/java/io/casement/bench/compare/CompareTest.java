@@ -21,7 +21,7 @@ class CompareTest {
                         "--smoke",
                         "--passes=1",
                         "--rounds=1",
-                        "--only=round-trip.in-place.32,one-way.topic.1M",
+                        "--only=round-trip.in-place.32,one-way.topic.1M,warm-up.tagged",
                         "--without=spin,after,4m,16m",
                         "--out=" + out);
         assertThat(status).isZero();
@@ -29,7 +29,7 @@ class CompareTest {
         assertThat(Files.readString(out.resolve("results.json"))).contains(systems);
         assertThat(Files.readString(out.resolve("tables.md")))
                 .contains(systems)
-                .contains("0.8 near, 0.9 far: ", "1M/s, topic: p50", "1M/s, topic: p99");
+                .contains("0.8 near, 0.9 far: ", "1M/s, topic: p50", "1M/s, topic: p99", "to full speed");
         assertThat(Files.readString(out.resolve("latency-by-percentile.svg")))
                 .contains(systems)
                 .doesNotContain("NaN");
