@@ -104,7 +104,11 @@ public final class Side {
     private Result drive(Case subject, Case.Trial trial, Case.@Nullable Trial baseline) {
         long baselineCount =
                 baseline == null || baseline.ownNanos().isPresent() ? 1 : onBaseline(() -> warmUp(baseline));
-        long count = warmUp(trial);
+        // A round trip is timed from one send to the next, so it takes two to give a sample.
+        long count = Math.max(warmUp(trial), subject.kind() == Case.Kind.ROUND_TRIP ? 2 : 1);
+        if (subject.kind() == Case.Kind.RATE || subject.kind() == Case.Kind.BANDWIDTH) {
+            settle(trial, count);
+        }
         Histogram laps = rig.laps.copy();
         laps.reset();
         List<Result.Batch> batches = new ArrayList<>();
@@ -118,8 +122,8 @@ public final class Side {
         while (batches.size() < (System.nanoTime() < end ? BATCHES : MIN_BATCHES)) {
             Result.Batch batch = runBatch(trial, count, baseline, baselineCount);
             // A batch that stood still for the JIT measured the JIT.
-            if (IS_SMOKE || !hasCompiled()) {
-                batches.add(batch);
+            if (IS_SMOKE || !subject.kind().quietsTheJit() || !hasCompiled()) {
+                batches.add(subject.kind() == Case.Kind.ONE_WAY ? batch.withNanos(batchLaps.getMean()) : batch);
                 laps.add(batchLaps);
             }
         }
@@ -144,7 +148,13 @@ public final class Side {
         rig.laps.copyInto(batchLaps);
         double bytes = Math.max((double) allocatedBytes / count, baselineBytes);
         return new Result.Batch(
-                trial.ownNanos().orElse(nanos / count), before, measureFloor(), cpuShare, bytes, baselineNanos);
+                trial.ownNanos().orElse(nanos / count),
+                before,
+                measureFloor(),
+                cpuShare,
+                bytes,
+                baselineNanos,
+                trial.figures());
     }
 
     /** Many short runs, so that each loop is compiled as a whole method, with its exit. Gives the count for a batch. */
@@ -169,6 +179,12 @@ public final class Side {
             }
         }
         return Math.max((long) (BATCH_NANOS / fastest) / step, 1) * step;
+    }
+
+    private void settle(Case.Trial trial, long count) {
+        for (long nanos = 0; nanos < Case.SETTLING.toNanos() && !IS_SMOKE; ) {
+            nanos += time(trial, count);
+        }
     }
 
     /** A long run takes branches that short ones do not, and with them the JIT stops it for tens of milliseconds. */
