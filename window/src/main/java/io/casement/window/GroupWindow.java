@@ -7,8 +7,9 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One window for each rank of a group, with MPI's epochs. For its endpoint's thread. It, its windows and its
- * segment are valid until it or the endpoint closes.
+ * One window for each rank of a group, with MPI's epochs. It, its windows and its segment are valid until it or the
+ * endpoint closes. Any thread may call {@link #segment} and {@link #size}. The rest, {@link #close} too, are for the
+ * endpoint's thread, and a call that overlaps another thread's is refused as a {@link Window}'s is.
  *
  * <p>Operations are those of the {@link Window} that {@link #at} gives, and throw {@link IllegalStateException} outside
  * an access epoch for that rank. There are three kinds:

@@ -13,8 +13,12 @@ import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Memory that one endpoint owns and any of its peers may read and write, with no part played by the owner. For its
- * endpoint's thread, except {@link #close}, and valid until it or the endpoint closes.
+ * Memory that one endpoint owns and any of its peers may read and write, with no part played by the owner. Valid until
+ * it or the endpoint closes.
+ *
+ * <p>Any thread may call {@link #name}, {@link #size}, {@link #segment} and {@link #close}. The rest, static methods
+ * too, are for the endpoint's thread: while another thread is in a call to the endpoint, or to anything that comes from
+ * it, they throw {@link IllegalStateException} and change nothing.
  *
  * <p>Offsets are bytes. Every call but the {@code start...} forms is done with its buffers on return. Puts are
  * unordered until a {@link #flush} or an unlock. All atomics and accumulates are atomic with each other per element,
@@ -40,7 +44,7 @@ public sealed interface Window extends AutoCloseable permits AbstractWindow {
      * @throws java.io.UncheckedIOException if the shared file system has no room
      */
     static Window create(Endpoint owner, String name, long size) {
-        return Windows.of(owner).create(name, size);
+        return Windows.create(owner, name, size);
     }
 
     /**
@@ -49,7 +53,7 @@ public sealed interface Window extends AutoCloseable permits AbstractWindow {
      * @return null if there is none, as is the case once nobody has it open
      */
     static @Nullable Window recover(Endpoint owner, String name) {
-        return Windows.of(owner).recover(name);
+        return Windows.recover(owner, name);
     }
 
     /**
@@ -59,12 +63,12 @@ public sealed interface Window extends AutoCloseable permits AbstractWindow {
      * @throws io.casement.PeerLostException if the peer is lost first
      */
     static Window attach(Peer owner, String name, Duration timeout) {
-        return Windows.of(owner).attach(owner, name, true, timeout);
+        return Windows.attach(owner, name, true, timeout);
     }
 
     /** As {@link #attach}, but whatever would change the data throws, and so does an exclusive lock. */
     static Window attachReadOnly(Peer owner, String name, Duration timeout) {
-        return Windows.of(owner).attach(owner, name, false, timeout);
+        return Windows.attach(owner, name, false, timeout);
     }
 
     /**
@@ -72,12 +76,12 @@ public sealed interface Window extends AutoCloseable permits AbstractWindow {
      * it always gives null.
      */
     static @Nullable Window tryAttach(Peer owner, String name) {
-        return Windows.of(owner).tryAttach(owner, name, true);
+        return Windows.tryAttach(owner, name, true);
     }
 
     /** As {@link #tryAttach}, and read-only. */
     static @Nullable Window tryAttachReadOnly(Peer owner, String name) {
-        return Windows.of(owner).tryAttach(owner, name, false);
+        return Windows.tryAttach(owner, name, false);
     }
 
     /** The name that its owner gave it. */

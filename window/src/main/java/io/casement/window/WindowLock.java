@@ -5,7 +5,8 @@ import io.casement.window.endpoint.GroupLock;
 
 /**
  * A hold on a window's lock. For its endpoint's thread, and valid until it is closed. The same object serves each time
- * that this window is locked.
+ * that this window is locked. A call that overlaps another thread's is refused as a {@link Window}'s is, and the lock
+ * stays held.
  */
 public sealed interface WindowLock extends AutoCloseable permits AbstractLock, GroupLock {
     /**

@@ -1,19 +1,41 @@
 package io.casement.window.base;
 
 import io.casement.WaitTimeoutException;
+import io.casement.shm.wait.Deadline;
+import io.casement.shm.wait.ThreadGuard;
 import io.casement.window.LockMode;
 import io.casement.window.WindowLock;
 import io.casement.window.local.TicketLock;
 import io.casement.window.remote.RemoteLock;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** A window's own lock. One object serves each time that the window is locked. */
 public abstract sealed class AbstractLock implements WindowLock permits TicketLock, RemoteLock {
     protected final Rules rules;
+    private final @Nullable ThreadGuard guard;
     private boolean held;
 
-    protected AbstractLock(Rules rules) {
+    /** {@code guard} is that of the window. */
+    protected AbstractLock(Rules rules, @Nullable ThreadGuard guard) {
         this.rules = rules;
+        this.guard = guard;
+    }
+
+    @Override
+    public final boolean holderDied() {
+        try (var _ = guard == null ? null : guard.enter()) {
+            requireHeld();
+            return wasAbandoned();
+        }
+    }
+
+    @Override
+    public final void close() {
+        try (var _ = guard == null ? null : guard.enter()) {
+            requireHeld();
+            unlock();
+        }
     }
 
     public final WindowLock acquire(LockMode mode, long timeoutNanos) {
@@ -33,6 +55,15 @@ public abstract sealed class AbstractLock implements WindowLock permits TicketLo
     /** Why the last attempt failed. */
     public abstract String obstacle();
 
+    /** May give the lock before it has been granted, if the operations that follow will wait for that. */
+    protected WindowLock acquireLazily(LockMode mode) {
+        return acquire(mode, Deadline.NEVER);
+    }
+
+    protected abstract boolean wasAbandoned();
+
+    protected abstract void unlock();
+
     protected final void requireLockable(LockMode mode) {
         rules.requireLockable(mode);
         if (held) {
@@ -45,7 +76,7 @@ public abstract sealed class AbstractLock implements WindowLock permits TicketLo
         rules.onLockChanged(nowHeld);
     }
 
-    protected final void requireHeld() {
+    private void requireHeld() {
         rules.requireOpen();
         if (!held) {
             throw new IllegalStateException("The lock of the " + rules + " is not held: it has been unlocked");

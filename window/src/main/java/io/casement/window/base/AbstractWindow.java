@@ -12,6 +12,7 @@ import io.casement.reduce.Arithmetic;
 import io.casement.reduce.Kernel;
 import io.casement.shm.memory.Span;
 import io.casement.shm.wait.Deadline;
+import io.casement.shm.wait.ThreadGuard;
 import io.casement.window.LockMode;
 import io.casement.window.Shape;
 import io.casement.window.Window;
@@ -24,19 +25,29 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.agrona.DirectBuffer;
+import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the calls that come in several forms, and brings each down to one that a subclass carries out. */
+/**
+ * Every call of a window that is for the endpoint's thread. Each enters the guard, is checked, and comes down to a step
+ * that a subclass carries out. So a subclass has no such call of its own, and no guard to remember.
+ */
 public abstract sealed class AbstractWindow implements Window permits LocalWindow, RemoteWindow {
     public final Rules rules;
     protected final Engine engine;
     protected final Runs runs = new Runs();
 
+    /** Null if this stands in for another host: then it runs beside the endpoint's thread, under its link's lock. */
+    protected final @Nullable ThreadGuard guard;
+
     private final String name;
     private final Consumer<AbstractWindow> onRelease;
 
-    protected AbstractWindow(Engine engine, String name, Rules rules, Consumer<AbstractWindow> onRelease) {
+    protected AbstractWindow(
+            Engine engine, @Nullable ThreadGuard guard, String name, Rules rules, Consumer<AbstractWindow> onRelease) {
         this.engine = engine;
+        this.guard = guard;
         this.name = name;
         this.rules = rules;
         this.onRelease = onRelease;
@@ -44,7 +55,40 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
 
     public abstract AbstractLock ownLock();
 
-    /** Combines an operand into one element, and gives the bits from before. The arguments have been checked. */
+    protected abstract boolean hasOwner();
+
+    protected abstract void write(long offset, MemorySegment source, long sourceOffset, long length);
+
+    protected abstract void write(long offset, DirectBuffer source, int sourceOffset, int length);
+
+    /** For the shapes that {@link #runs} has been given, as are the other steps with such names. */
+    protected abstract void writeRuns(long offset, MemorySegment source);
+
+    protected abstract void writeLong(long offset, long value);
+
+    protected abstract void writeInt(long offset, int value);
+
+    protected abstract long writeVersioned(long offset, MemorySegment source);
+
+    protected abstract void read(long offset, MemorySegment into, long intoOffset, long length);
+
+    protected abstract void read(long offset, MutableDirectBuffer into, int intoOffset, int length);
+
+    protected abstract void readRuns(long offset, MemorySegment into);
+
+    protected abstract long readLong(long offset);
+
+    protected abstract int readInt(long offset);
+
+    protected abstract long readVersioned(long offset, MemorySegment into);
+
+    protected abstract long startRead(long offset, MemorySegment into);
+
+    protected abstract long startReadRuns(long offset, MemorySegment into);
+
+    protected abstract long fetchAndAdd(long offset, long delta);
+
+    /** Combines an operand into one element, and gives the bits from before. */
     protected abstract long fetchAndCombine(long offset, Arithmetic arithmetic, long operand);
 
     protected abstract long exchange(long offset, int size, long expected, long value);
@@ -55,8 +99,17 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
     public abstract void combine(
             long offset, Kernel kernel, MemorySegment source, @Nullable MemorySegment into, long at, long length);
 
-    /** As the other, for the shapes that {@link #runs} has been given. */
-    protected abstract void combine(long offset, Kernel kernel, MemorySegment source, @Nullable MemorySegment into);
+    protected abstract void combineRuns(long offset, Kernel kernel, MemorySegment source, @Nullable MemorySegment into);
+
+    protected abstract long startCombine(long offset, Kernel kernel, MemorySegment source, MemorySegment into);
+
+    protected abstract void complete();
+
+    protected abstract void completeLocally();
+
+    protected abstract void fence();
+
+    protected abstract void addNotification(long counterOffset, long bytesPut);
 
     protected abstract long awaitCounter(long offset, long count, @Nullable Peer notifier, long timeoutNanos);
 
@@ -75,7 +128,105 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
 
     @Override
     public final void setTimeout(Duration timeout) {
-        rules.setTimeout(timeout);
+        try (var _ = enter()) {
+            rules.setTimeout(timeout);
+        }
+    }
+
+    @Override
+    public final boolean isOwnerAlive() {
+        try (var _ = enter()) {
+            rules.requireOpen();
+            return hasOwner();
+        }
+    }
+
+    @Override
+    public final void put(long offset, MemorySegment source, long sourceOffset, long length) {
+        try (var _ = enter()) {
+            rules.requireAccess(offset, length, true);
+            write(offset, source, sourceOffset, length);
+        }
+    }
+
+    @Override
+    public final void put(long offset, DirectBuffer source, int sourceOffset, int length) {
+        try (var _ = enter()) {
+            rules.requireAccess(offset, length, true);
+            write(offset, source, sourceOffset, length);
+        }
+    }
+
+    @Override
+    public final void put(long offset, Shape shape, MemorySegment source, Shape sourceShape) {
+        try (var _ = enter()) {
+            requireShapes(offset, shape, source, sourceShape, true);
+            writeRuns(offset, source);
+        }
+    }
+
+    @Override
+    public final void putLong(long offset, long value) {
+        try (var _ = enter()) {
+            rules.requireAccess(offset, Long.BYTES, true);
+            writeLong(offset, value);
+        }
+    }
+
+    @Override
+    public final void putInt(long offset, int value) {
+        try (var _ = enter()) {
+            rules.requireAccess(offset, Integer.BYTES, true);
+            writeInt(offset, value);
+        }
+    }
+
+    @Override
+    public final void get(long offset, MemorySegment into, long intoOffset, long length) {
+        try (var _ = enter()) {
+            rules.requireAccess(offset, length, false);
+            read(offset, into, intoOffset, length);
+        }
+    }
+
+    @Override
+    public final void get(long offset, MutableDirectBuffer into, int intoOffset, int length) {
+        try (var _ = enter()) {
+            rules.requireAccess(offset, length, false);
+            read(offset, into, intoOffset, length);
+        }
+    }
+
+    @Override
+    public final void get(long offset, Shape shape, MemorySegment into, Shape intoShape) {
+        try (var _ = enter()) {
+            requireShapes(offset, shape, into, intoShape, false);
+            readRuns(offset, into);
+        }
+    }
+
+    @Override
+    public final long getLong(long offset) {
+        try (var _ = enter()) {
+            rules.requireAccess(offset, Long.BYTES, false);
+            return readLong(offset);
+        }
+    }
+
+    @Override
+    public final int getInt(long offset) {
+        try (var _ = enter()) {
+            rules.requireAccess(offset, Integer.BYTES, false);
+            return readInt(offset);
+        }
+    }
+
+    @Override
+    public final long getAndAddLong(long offset, long delta) {
+        try (var _ = enter()) {
+            rules.requireAtomic(offset, Long.BYTES, Long.BYTES, true);
+            return fetchAndAdd(offset, delta);
+        }
     }
 
     @Override
@@ -95,16 +246,20 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
     }
 
     public final long getAndAccumulate(long offset, ValueLayout type, long operand, Reduction reduction) {
-        Arithmetic arithmetic = Kernel.of(type, reduction).arithmetic();
-        rules.requireAtomic(offset, arithmetic.size(), arithmetic.size(), arithmetic.writes());
-        return fetchAndCombine(offset, arithmetic, operand);
+        try (var _ = enter()) {
+            Arithmetic arithmetic = Kernel.of(type, reduction).arithmetic();
+            rules.requireAtomic(offset, arithmetic.size(), arithmetic.size(), arithmetic.writes());
+            return fetchAndCombine(offset, arithmetic, operand);
+        }
     }
 
     @Override
     public final void getAndAccumulate(
             long offset, MemorySegment source, MemorySegment into, ValueLayout type, Reduction reduction) {
-        Kernel kernel = Kernel.of(type, reduction);
-        combine(offset, kernel, checkedOperands(offset, source, into, kernel), into, 0, into.byteSize());
+        try (var _ = enter()) {
+            Kernel kernel = Kernel.of(type, reduction);
+            combine(offset, kernel, checkedOperands(offset, source, into, kernel), into, 0, into.byteSize());
+        }
     }
 
     @Override
@@ -116,14 +271,16 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
             Shape localShape,
             ValueLayout type,
             Reduction reduction) {
-        Runs.requireWithin(localShape, into);
-        accumulate(
-                offset,
-                shape,
-                reduction == Reduction.NO_OP ? into : source,
-                into,
-                localShape,
-                Kernel.of(type, reduction));
+        try (var _ = enter()) {
+            Runs.requireWithin(localShape, into);
+            accumulate(
+                    offset,
+                    shape,
+                    reduction == Reduction.NO_OP ? into : source,
+                    into,
+                    localShape,
+                    Kernel.of(type, reduction));
+        }
     }
 
     @Override
@@ -147,45 +304,133 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
     }
 
     public final long compareAndExchange(long offset, int size, long expected, long value) {
-        rules.requireAtomic(offset, size, size, true);
-        return exchange(offset, size, expected, value);
+        try (var _ = enter()) {
+            rules.requireAtomic(offset, size, size, true);
+            return exchange(offset, size, expected, value);
+        }
     }
 
     @Override
     public final void accumulate(
             long offset, MemorySegment source, long sourceOffset, long length, ValueLayout type, Reduction reduction) {
-        Kernel kernel = Kernel.of(type, reduction);
-        Objects.checkFromIndexSize(sourceOffset, length, source.byteSize());
-        kernel.requireWholeElements(length);
-        requireCombinable(offset, length, kernel, source, null);
-        combine(offset, kernel, source, null, sourceOffset, length);
+        try (var _ = enter()) {
+            Kernel kernel = Kernel.of(type, reduction);
+            Objects.checkFromIndexSize(sourceOffset, length, source.byteSize());
+            kernel.requireWholeElements(length);
+            requireCombinable(offset, length, kernel, source, null);
+            combine(offset, kernel, source, null, sourceOffset, length);
+        }
     }
 
     @Override
     public final void accumulate(
             long offset, Shape shape, MemorySegment source, Shape sourceShape, ValueLayout type, Reduction reduction) {
-        accumulate(offset, shape, source, null, sourceShape, Kernel.of(type, reduction));
+        try (var _ = enter()) {
+            accumulate(offset, shape, source, null, sourceShape, Kernel.of(type, reduction));
+        }
     }
 
     @Override
     public final long startPut(long offset, MemorySegment source) {
-        engine.requireRoomForRequest();
-        put(offset, source);
-        return engine.completedWindowRequest(source.byteSize());
+        try (var _ = enter()) {
+            engine.requireRoomForRequest();
+            put(offset, source);
+            return engine.completedWindowRequest(source.byteSize());
+        }
     }
 
     @Override
     public final long startPut(long offset, Shape shape, MemorySegment source, Shape sourceShape) {
-        engine.requireRoomForRequest();
-        put(offset, shape, source, sourceShape);
-        return engine.completedWindowRequest(shape.length());
+        try (var _ = enter()) {
+            engine.requireRoomForRequest();
+            put(offset, shape, source, sourceShape);
+            return engine.completedWindowRequest(shape.length());
+        }
     }
 
     @Override
     public final long startAccumulate(long offset, MemorySegment source, ValueLayout type, Reduction reduction) {
-        engine.requireRoomForRequest();
-        accumulate(offset, source, type, reduction);
-        return engine.completedWindowRequest(source.byteSize());
+        try (var _ = enter()) {
+            engine.requireRoomForRequest();
+            accumulate(offset, source, type, reduction);
+            return engine.completedWindowRequest(source.byteSize());
+        }
+    }
+
+    @Override
+    public final long startGet(long offset, MemorySegment into) {
+        try (var _ = enter()) {
+            engine.requireRoomForRequest();
+            rules.requireAccess(offset, into.byteSize(), false);
+            return startRead(offset, into);
+        }
+    }
+
+    @Override
+    public final long startGet(long offset, Shape shape, MemorySegment into, Shape intoShape) {
+        try (var _ = enter()) {
+            engine.requireRoomForRequest();
+            requireShapes(offset, shape, into, intoShape, false);
+            return startReadRuns(offset, into);
+        }
+    }
+
+    @Override
+    public final long startGetAndAccumulate(
+            long offset, MemorySegment source, MemorySegment into, ValueLayout type, Reduction reduction) {
+        try (var _ = enter()) {
+            engine.requireRoomForRequest();
+            Kernel kernel = Kernel.of(type, reduction);
+            return startCombine(offset, kernel, checkedOperands(offset, source, into, kernel), into);
+        }
+    }
+
+    @Override
+    public final void flush() {
+        try (var _ = enter()) {
+            complete();
+        }
+    }
+
+    @Override
+    public final void flushLocal() {
+        try (var _ = enter()) {
+            completeLocally();
+        }
+    }
+
+    @Override
+    public final void sync() {
+        try (var _ = enter()) {
+            fence();
+        }
+    }
+
+    @Override
+    public final void putAndNotify(long offset, MemorySegment source, long counterOffset) {
+        try (var _ = enter()) {
+            rules.requireAligned(counterOffset, Long.BYTES, Long.BYTES);
+            rules.requireAccess(offset, source.byteSize(), true);
+            write(offset, source, 0, source.byteSize());
+            addNotification(counterOffset, source.byteSize());
+        }
+    }
+
+    @Override
+    public final long putVersioned(long offset, MemorySegment source) {
+        try (var _ = enter()) {
+            Span.requireAccess(source, false);
+            rules.requireAtomic(offset, VERSION_BYTES + source.byteSize(), Long.BYTES, true);
+            return writeVersioned(offset, source);
+        }
+    }
+
+    @Override
+    public final long getVersioned(long offset, MemorySegment into) {
+        try (var _ = enter()) {
+            rules.requireAtomic(offset, VERSION_BYTES + into.byteSize(), Long.BYTES, false);
+            return readVersioned(offset, into);
+        }
     }
 
     @Override
@@ -206,17 +451,30 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
 
     @Override
     public final WindowLock lock(LockMode mode) {
-        return ownLock().acquire(mode, Deadline.NEVER);
+        try (var _ = enter()) {
+            return ownLock().acquire(mode, Deadline.NEVER);
+        }
     }
 
     @Override
     public final WindowLock lock(LockMode mode, Duration timeout) {
-        return ownLock().acquire(mode, TimeUnit.NANOSECONDS.convert(timeout));
+        try (var _ = enter()) {
+            return ownLock().acquire(mode, TimeUnit.NANOSECONDS.convert(timeout));
+        }
+    }
+
+    @Override
+    public final WindowLock lockLazily(LockMode mode) {
+        try (var _ = enter()) {
+            return ownLock().acquireLazily(mode);
+        }
     }
 
     @Override
     public final @Nullable WindowLock tryLock(LockMode mode) {
-        return ownLock().tryAcquire(mode, 0) ? ownLock() : null;
+        try (var _ = enter()) {
+            return ownLock().tryAcquire(mode, 0) ? ownLock() : null;
+        }
     }
 
     @Override
@@ -243,9 +501,17 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
         return rules.toString();
     }
 
+    private ThreadGuard.@Nullable Call enter() {
+        return guard == null ? null : guard.enter();
+    }
+
+    private void requireShapes(long offset, Shape shape, MemorySegment memory, Shape localShape, boolean write) {
+        runs.of(shape, localShape, memory);
+        rules.requireAccess(offset, shape.end(), write);
+    }
+
     /** Checks a get-and-accumulate of all of {@code into}, and gives the memory to take its operands from. */
-    protected final MemorySegment checkedOperands(
-            long offset, MemorySegment source, MemorySegment into, Kernel kernel) {
+    private MemorySegment checkedOperands(long offset, MemorySegment source, MemorySegment into, Kernel kernel) {
         MemorySegment operands = kernel.arithmetic().writes() ? source : into;
         long length = into.byteSize();
         if (operands.byteSize() != length) {
@@ -258,8 +524,10 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
     }
 
     private long awaitNotifications(long counterOffset, long count, @Nullable Peer notifier, long timeoutNanos) {
-        rules.requireAligned(counterOffset, Long.BYTES, Long.BYTES);
-        return awaitCounter(counterOffset, count, notifier, timeoutNanos);
+        try (var _ = enter()) {
+            rules.requireAligned(counterOffset, Long.BYTES, Long.BYTES);
+            return awaitCounter(counterOffset, count, notifier, timeoutNanos);
+        }
     }
 
     private void accumulate(
@@ -271,7 +539,7 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
             Kernel kernel) {
         runs.of(shape, localShape, source).requireElements(kernel.arithmetic().size());
         requireCombinable(offset, shape.end(), kernel, source, into);
-        combine(offset, kernel, source, into);
+        combineRuns(offset, kernel, source, into);
     }
 
     /** Makes every check of an accumulate, so that none can fail once the window has begun to change. */

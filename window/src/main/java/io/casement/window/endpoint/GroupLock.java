@@ -1,5 +1,6 @@
 package io.casement.window.endpoint;
 
+import io.casement.shm.wait.ThreadGuard;
 import io.casement.window.WindowLock;
 import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
@@ -9,33 +10,39 @@ import java.util.List;
  * A passive epoch that is not one window's own lock: shared locks on every rank, or an assertion that none is needed.
  */
 public final class GroupLock implements WindowLock {
+    private final ThreadGuard guard;
     private final Runnable onUnlock;
     private final List<WindowLock> locks = new ArrayList<>();
     private boolean held;
 
-    GroupLock(Runnable onUnlock) {
+    GroupLock(ThreadGuard guard, Runnable onUnlock) {
+        this.guard = guard;
         this.onUnlock = onUnlock;
     }
 
     @Override
     public boolean holderDied() {
-        requireHeld();
-        boolean any = false;
-        for (int i = 0; i < locks.size(); i++) {
-            any |= locks.get(i).holderDied();
+        try (var _ = guard.enter()) {
+            requireHeld();
+            boolean any = false;
+            for (int i = 0; i < locks.size(); i++) {
+                any |= locks.get(i).holderDied();
+            }
+            return any;
         }
-        return any;
     }
 
     @Override
     public void close() {
-        requireHeld();
-        held = false;
-        VarHandle.fullFence();
-        try {
-            onUnlock.run();
-        } finally {
-            releaseLocks();
+        try (var _ = guard.enter()) {
+            requireHeld();
+            held = false;
+            VarHandle.fullFence();
+            try {
+                onUnlock.run();
+            } finally {
+                releaseLocks();
+            }
         }
     }
 

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.casement.Group;
 import io.casement.Peer;
 import io.casement.WaitTimeoutException;
+import io.casement.engine.Engine;
 import io.casement.shm.wait.Deadline;
+import io.casement.shm.wait.ThreadGuard;
 import io.casement.window.GroupWindow;
 import io.casement.window.LockMode;
 import io.casement.window.WindowLock;
@@ -26,6 +28,7 @@ public final class LocalGroupWindow implements GroupWindow {
     private static final Duration ATTACH_PATIENCE = Duration.ofSeconds(10);
     private static final long FAILED = -1;
 
+    private final ThreadGuard guard;
     private final Group group;
     private final Epochs epochs;
     /** For each rank, its size and the number in its window's name. */
@@ -38,24 +41,30 @@ public final class LocalGroupWindow implements GroupWindow {
     private boolean closed;
 
     private LocalGroupWindow(Group fences, Group group, LocalWindow own, Signals signals, long[] directory) {
+        guard = Engine.of(group.endpoint()).guard();
         this.group = group;
         this.own = own;
         this.directory = directory;
         parts = new Parts(group, signals, this::attach);
         epochs = new Epochs(fences, group, parts);
-        allLock = new GroupLock(this::endLockAll);
+        allLock = new GroupLock(guard, this::endLockAll);
         parts.at(group.rank());
     }
 
     public static GroupWindow create(Group parent, long size) {
-        Group fences = parent.duplicate();
+        try (var _ = Engine.of(parent.endpoint()).guard().enter()) {
+            return createOver(parent.duplicate(), size);
+        }
+    }
+
+    private static GroupWindow createOver(Group fences, long size) {
         long number = new SplittableRandom().nextLong(Long.MAX_VALUE);
         LocalWindow own = null;
         Signals signals = null;
         RuntimeException failure = null;
         try {
-            own = Windows.of(fences.endpoint()).create(nameFor(number), size);
-            signals = Windows.of(fences.endpoint()).signalsOf(own);
+            own = Windows.create(fences.endpoint(), nameFor(number), size);
+            signals = Windows.of(Engine.of(fences.endpoint())).signalsOf(own);
         } catch (RuntimeException e) {
             failure = e;
         }
@@ -89,70 +98,83 @@ public final class LocalGroupWindow implements GroupWindow {
 
     @Override
     public AbstractWindow at(int rank) {
-        requireOpen();
-        return parts.at(requireRank(rank));
+        try (var _ = enterOpen()) {
+            return parts.at(requireRank(rank));
+        }
     }
 
     @Override
     public void setTimeout(Duration timeout) {
-        epochs.setTimeout(timeout);
-        parts.attached().forEach(window -> window.setTimeout(timeout));
+        try (var _ = guard.enter()) {
+            epochs.setTimeout(timeout);
+            parts.attached().forEach(window -> window.setTimeout(timeout));
+        }
     }
 
     @Override
     public void fence() {
-        requireOpen();
-        epochs.fence(true);
+        try (var _ = enterOpen()) {
+            epochs.fence(true);
+        }
     }
 
     @Override
     public void finalFence() {
-        requireOpen();
-        epochs.fence(false);
+        try (var _ = enterOpen()) {
+            epochs.fence(false);
+        }
     }
 
     @Override
     public void post(int... origins) {
-        requireOpen();
-        epochs.post(origins, true);
+        try (var _ = enterOpen()) {
+            epochs.post(origins, true);
+        }
     }
 
     @Override
     public void postNoCheck(int... origins) {
-        requireOpen();
-        epochs.post(origins, false);
+        try (var _ = enterOpen()) {
+            epochs.post(origins, false);
+        }
     }
 
     @Override
     public void start(int... targets) {
-        requireOpen();
-        epochs.start(targets, true);
+        try (var _ = enterOpen()) {
+            epochs.start(targets, true);
+        }
     }
 
     @Override
     public void startNoCheck(int... targets) {
-        requireOpen();
-        epochs.start(targets, false);
+        try (var _ = enterOpen()) {
+            epochs.start(targets, false);
+        }
     }
 
     @Override
     public void complete() {
-        requireOpen();
-        epochs.complete();
+        try (var _ = enterOpen()) {
+            epochs.complete();
+        }
     }
 
     @Override
     public void await() {
-        if (!await(epochs.timeout())) {
-            throw new WaitTimeoutException("The ranks " + epochs.awaitedOrigins() + " did not complete within "
-                    + epochs.timeout().toMillis() + " ms");
+        try (var _ = enterOpen()) {
+            if (!epochs.awaitOrigins(epochs.timeout())) {
+                throw new WaitTimeoutException("The ranks " + epochs.awaitedOrigins() + " did not complete within "
+                        + epochs.timeout().toMillis() + " ms");
+            }
         }
     }
 
     @Override
     public boolean await(Duration timeout) {
-        requireOpen();
-        return epochs.awaitOrigins(timeout);
+        try (var _ = enterOpen()) {
+            return epochs.awaitOrigins(timeout);
+        }
     }
 
     @Override
@@ -162,75 +184,91 @@ public final class LocalGroupWindow implements GroupWindow {
 
     @Override
     public WindowLock lockAll() {
-        return requireNonNull(lockAll(Deadline.NEVER, true));
+        try (var _ = enterOpen()) {
+            return requireNonNull(lockAll(Deadline.NEVER, true));
+        }
     }
 
     @Override
     public WindowLock lockAll(Duration timeout) {
-        return requireNonNull(lockAll(Deadline.after(timeout), true));
+        try (var _ = enterOpen()) {
+            return requireNonNull(lockAll(Deadline.after(timeout), true));
+        }
     }
 
     @Override
     public @Nullable WindowLock tryLockAll() {
-        return lockAll(Deadline.PASSED, false);
+        try (var _ = enterOpen()) {
+            return lockAll(Deadline.PASSED, false);
+        }
     }
 
     @Override
     public WindowLock lockNoCheck(int rank) {
-        Rules rules = at(rank).rules;
-        rules.requireLockable(LockMode.SHARED);
-        rules.onLockChanged(true);
-        return requireNonNull(assertedLocks.get(rank)).markHeld();
+        try (var _ = enterOpen()) {
+            Rules rules = parts.at(requireRank(rank)).rules;
+            rules.requireLockable(LockMode.SHARED);
+            rules.onLockChanged(true);
+            return requireNonNull(assertedLocks.get(rank)).markHeld();
+        }
     }
 
     @Override
     public WindowLock lockAllNoCheck() {
-        requireOpen();
-        epochs.requireLockAllAllowed();
-        epochs.setLockedAll(true);
-        return allLock.markHeld();
+        try (var _ = enterOpen()) {
+            epochs.requireLockAllAllowed();
+            epochs.setLockedAll(true);
+            return allLock.markHeld();
+        }
     }
 
     @Override
     public void flushAll() {
-        own.flushLocal();
-        parts.flush();
+        try (var _ = guard.enter()) {
+            own.flushLocal();
+            parts.flush();
+        }
     }
 
     @Override
     public void flushLocalAll() {
-        own.flushLocal();
-        parts.flushLocal();
+        try (var _ = guard.enter()) {
+            own.flushLocal();
+            parts.flushLocal();
+        }
     }
 
     @Override
     public void sync() {
-        own.sync();
+        try (var _ = guard.enter()) {
+            own.sync();
+        }
     }
 
     @Override
     public void close() {
-        if (closed) {
-            return;
-        }
-        closed = true;
-        try (group) {
-            if (!own.rules.isClosed()) {
-                epochs.awaitOthersClosing();
+        try (var _ = guard.enter()) {
+            if (closed) {
+                return;
             }
-        } finally {
-            parts.attached().forEach(AbstractWindow::release);
+            closed = true;
+            try (group) {
+                if (!own.rules.isClosed()) {
+                    epochs.awaitOthersClosing();
+                }
+            } finally {
+                parts.attached().forEach(AbstractWindow::release);
+            }
         }
     }
 
     private @Nullable WindowLock lockAll(long deadline, boolean insist) {
-        requireOpen();
         epochs.requireLockAllAllowed();
         boolean wasInFence = epochs.isInFence();
         boolean all = false;
         try {
             for (int rank = 0; rank < group.size(); rank++) {
-                AbstractLock lock = at(rank).ownLock();
+                AbstractLock lock = parts.at(rank).ownLock();
                 long nanos = deadline == Deadline.NEVER ? deadline : deadline - Deadline.now();
                 if (insist) {
                     lock.acquire(LockMode.SHARED, nanos);
@@ -260,20 +298,23 @@ public final class LocalGroupWindow implements GroupWindow {
         // It was made before this rank heard of it, so there is nothing to wait for.
         AbstractWindow window = rank == group.rank()
                 ? own
-                : Windows.of(owner).attach(owner, nameFor(directory[2 * rank + 1]), true, ATTACH_PATIENCE);
+                : Windows.attach(owner, nameFor(directory[2 * rank + 1]), true, ATTACH_PATIENCE);
         window.rules.joinGroup(epochs.new Target(rank));
         window.setTimeout(epochs.timeout());
-        assertedLocks.put(rank, new GroupLock(() -> {
+        assertedLocks.put(rank, new GroupLock(guard, () -> {
             window.rules.onLockChanged(false);
             window.flush();
         }));
         return window;
     }
 
-    private void requireOpen() {
+    private ThreadGuard.Call enterOpen() {
+        ThreadGuard.Call call = guard.enter();
         if (closed || own.rules.isClosed()) {
+            call.close();
             throw new IllegalStateException("This group window has been closed");
         }
+        return call;
     }
 
     private int requireRank(int rank) {

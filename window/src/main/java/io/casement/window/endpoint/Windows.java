@@ -56,15 +56,35 @@ public final class Windows implements AutoCloseable {
         engine.plugIn(exchanges, exchanges::collect);
     }
 
-    public static Windows of(Endpoint endpoint) {
-        return Engine.of(endpoint).extension(Windows.class, Windows::new);
+    public static LocalWindow create(Endpoint owner, String name, long size) {
+        try (var _ = Engine.of(owner).guard().enter()) {
+            return of(Engine.of(owner)).create(name, size);
+        }
     }
 
-    public static Windows of(Peer peer) {
-        return Engine.of(peer).extension(Windows.class, Windows::new);
+    public static @Nullable LocalWindow recover(Endpoint owner, String name) {
+        try (var _ = Engine.of(owner).guard().enter()) {
+            return of(Engine.of(owner)).recover(name);
+        }
     }
 
-    public LocalWindow create(String name, long size) {
+    public static AbstractWindow attach(Peer owner, String name, boolean writable, Duration timeout) {
+        try (var _ = Engine.of(owner).guard().enter()) {
+            return of(Engine.of(owner)).await(owner, name, writable, timeout);
+        }
+    }
+
+    public static @Nullable AbstractWindow tryAttach(Peer owner, String name, boolean writable) {
+        try (var _ = Engine.of(owner).guard().enter()) {
+            return of(Engine.of(owner)).poll(owner, name, writable);
+        }
+    }
+
+    static Windows of(Engine engine) {
+        return engine.extension(Windows.class, Windows::new);
+    }
+
+    private LocalWindow create(String name, long size) {
         requireUnused(name);
         if (size < 0 || size > MAX_SIZE) {
             throw new IllegalArgumentException(
@@ -74,13 +94,13 @@ public final class Windows implements AutoCloseable {
                 WindowFile.create(engine.residence(), name, size), new LocalWindow.Role(ownName, name, true, null));
     }
 
-    public @Nullable LocalWindow recover(String name) {
+    private @Nullable LocalWindow recover(String name) {
         requireUnused(name);
         WindowFile file = WindowFile.recover(engine.residence(), name);
         return file == null ? null : adopt(file, new LocalWindow.Role(ownName, name, true, null));
     }
 
-    public AbstractWindow attach(Peer owner, String name, boolean writable, Duration timeout) {
+    private AbstractWindow await(Peer owner, String name, boolean writable, Duration timeout) {
         long deadline = Deadline.after(timeout);
         Wanted wanted = want(owner, name, writable);
         AbstractWindow window = owner.sharesMemory() ? awaitLocal(wanted, deadline) : awaitRemote(wanted, deadline);
@@ -92,7 +112,7 @@ public final class Windows implements AutoCloseable {
         return window;
     }
 
-    public @Nullable AbstractWindow tryAttach(Peer owner, String name, boolean writable) {
+    private @Nullable AbstractWindow poll(Peer owner, String name, boolean writable) {
         Wanted wanted = want(owner, name, writable);
         if (!owner.isAlive()) {
             return null;

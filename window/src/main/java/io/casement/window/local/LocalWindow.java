@@ -3,27 +3,22 @@ package io.casement.window.local;
 import static io.casement.window.local.WindowLayout.DATA;
 
 import io.casement.Peer;
-import io.casement.Reduction;
 import io.casement.engine.Engine;
 import io.casement.reduce.Arithmetic;
 import io.casement.reduce.Kernel;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Span;
 import io.casement.transport.Link;
-import io.casement.window.LockMode;
-import io.casement.window.Shape;
-import io.casement.window.WindowLock;
 import io.casement.window.base.AbstractWindow;
 import io.casement.window.base.Rules;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import java.util.function.Consumer;
 import org.agrona.DirectBuffer;
 import org.agrona.MutableDirectBuffer;
 import org.jspecify.annotations.Nullable;
 
-/** A window whose memory is mapped here. Each call asks the {@link Rules}, and then copies or passes the work on. */
+/** A window whose memory is mapped here. Each step copies, or passes the work on. */
 public final class LocalWindow extends AbstractWindow {
     private final WindowFile file;
     private final Mapping memory;
@@ -46,6 +41,7 @@ public final class LocalWindow extends AbstractWindow {
     public LocalWindow(Engine engine, WindowFile file, Role role, Consumer<AbstractWindow> onRelease) {
         super(
                 engine,
+                role.principal == null ? engine.guard() : null,
                 role.name,
                 new Rules(role.owner, role.name, file.size, role.writable, file.replacedFlag()),
                 onRelease);
@@ -60,7 +56,7 @@ public final class LocalWindow extends AbstractWindow {
         atomics = new Atomics(memory, file.size, new Gate(rules, memory, origins, stall));
         versions = new Versions(rules, memory, origins, stall);
         notifications = new Notifications(memory, origins, atomics, stall);
-        lock = new TicketLock(engine, rules, memory, origins, stall);
+        lock = new TicketLock(engine, guard, rules, memory, origins, stall);
     }
 
     @Override
@@ -70,62 +66,51 @@ public final class LocalWindow extends AbstractWindow {
     }
 
     @Override
-    public boolean isOwnerAlive() {
-        rules.requireOpen();
+    protected boolean hasOwner() {
         return file.isHeld(WindowLayout.OWNER_SLOT);
     }
 
     @Override
-    public void put(long offset, MemorySegment source, long sourceOffset, long length) {
-        rules.requireAccess(offset, length, true);
+    protected void write(long offset, MemorySegment source, long sourceOffset, long length) {
         memory.putBytes(DATA + offset, source, sourceOffset, length);
     }
 
     @Override
-    public void put(long offset, DirectBuffer source, int sourceOffset, int length) {
-        rules.requireAccess(offset, length, true);
+    protected void write(long offset, DirectBuffer source, int sourceOffset, int length) {
         bytes.of(source, sourceOffset, length).copyTo(0, memory, DATA + offset, length);
     }
 
     @Override
-    public void put(long offset, Shape shape, MemorySegment source, Shape sourceShape) {
-        runs.of(shape, sourceShape, source);
-        rules.requireAccess(offset, shape.end(), true);
+    protected void writeRuns(long offset, MemorySegment source) {
         while (runs.next()) {
             memory.putBytes(DATA + offset + runs.windowOffset, source, runs.localOffset, runs.length);
         }
     }
 
     @Override
-    public void putLong(long offset, long value) {
-        rules.requireAccess(offset, Long.BYTES, true);
+    protected void writeLong(long offset, long value) {
         memory.putLong(DATA + offset, value);
     }
 
     @Override
-    public void putInt(long offset, int value) {
-        rules.requireAccess(offset, Integer.BYTES, true);
+    protected void writeInt(long offset, int value) {
         memory.putInt(DATA + offset, value);
     }
 
     @Override
-    public void get(long offset, MemorySegment into, long intoOffset, long length) {
-        rules.requireAccess(offset, length, false);
+    protected void read(long offset, MemorySegment into, long intoOffset, long length) {
         memory.getBytes(DATA + offset, into, intoOffset, length);
         confirmRead();
     }
 
     @Override
-    public void get(long offset, MutableDirectBuffer into, int intoOffset, int length) {
-        rules.requireAccess(offset, length, false);
+    protected void read(long offset, MutableDirectBuffer into, int intoOffset, int length) {
         bytes.of(into, intoOffset, length).copyFrom(memory, DATA + offset, 0, length);
         confirmRead();
     }
 
     @Override
-    public void get(long offset, Shape shape, MemorySegment into, Shape intoShape) {
-        runs.of(shape, intoShape, into);
-        rules.requireAccess(offset, shape.end(), false);
+    protected void readRuns(long offset, MemorySegment into) {
         while (runs.next()) {
             memory.getBytes(DATA + offset + runs.windowOffset, into, runs.localOffset, runs.length);
         }
@@ -133,85 +118,68 @@ public final class LocalWindow extends AbstractWindow {
     }
 
     @Override
-    public long getLong(long offset) {
-        rules.requireAccess(offset, Long.BYTES, false);
+    protected long readLong(long offset) {
         return confirmed(memory.getLong(DATA + offset));
     }
 
     @Override
-    public int getInt(long offset) {
-        rules.requireAccess(offset, Integer.BYTES, false);
+    protected int readInt(long offset) {
         return (int) confirmed(memory.getInt(DATA + offset));
     }
 
     @Override
-    public long getAndAddLong(long offset, long delta) {
-        rules.requireAtomic(offset, Long.BYTES, Long.BYTES, true);
+    protected long fetchAndAdd(long offset, long delta) {
         return confirmed(atomics.getAndAddLong(offset, delta));
     }
 
     @Override
-    public long startGet(long offset, MemorySegment into) {
-        engine.requireRoomForRequest();
-        get(offset, into);
+    protected long startRead(long offset, MemorySegment into) {
+        read(offset, into, 0, into.byteSize());
         return engine.completedWindowRequest(into.byteSize());
     }
 
     @Override
-    public long startGet(long offset, Shape shape, MemorySegment into, Shape intoShape) {
-        engine.requireRoomForRequest();
-        get(offset, shape, into, intoShape);
-        return engine.completedWindowRequest(shape.length());
+    protected long startReadRuns(long offset, MemorySegment into) {
+        readRuns(offset, into);
+        return engine.completedWindowRequest(runs.windowShape().length());
     }
 
     @Override
-    public long startGetAndAccumulate(
-            long offset, MemorySegment source, MemorySegment into, ValueLayout type, Reduction reduction) {
-        engine.requireRoomForRequest();
-        getAndAccumulate(offset, source, into, type, reduction);
+    protected long startCombine(long offset, Kernel kernel, MemorySegment source, MemorySegment into) {
+        combine(offset, kernel, source, into, 0, into.byteSize());
         return engine.completedWindowRequest(into.byteSize());
     }
 
     @Override
-    public void flush() {
+    protected void complete() {
         VarHandle.fullFence();
         rules.requireCurrent();
     }
 
     @Override
-    public void flushLocal() {
+    protected void completeLocally() {
         rules.requireCurrent();
     }
 
     @Override
-    public void sync() {
-        flush();
+    protected void fence() {
+        complete();
     }
 
     @Override
-    public void putAndNotify(long offset, MemorySegment source, long counterOffset) {
-        rules.requireAligned(counterOffset, Long.BYTES, Long.BYTES);
-        put(offset, source);
-        notifications.add(counterOffset, source.byteSize());
+    protected void addNotification(long counterOffset, long bytesPut) {
+        notifications.add(counterOffset, bytesPut);
         rules.requireOpen();
     }
 
     @Override
-    public long putVersioned(long offset, MemorySegment source) {
-        Span.requireAccess(source, false);
-        rules.requireAtomic(offset, VERSION_BYTES + source.byteSize(), Long.BYTES, true);
+    protected long writeVersioned(long offset, MemorySegment source) {
         return confirmed(versions.write(offset, source));
     }
 
     @Override
-    public long getVersioned(long offset, MemorySegment into) {
-        rules.requireAtomic(offset, VERSION_BYTES + into.byteSize(), Long.BYTES, false);
+    protected long readVersioned(long offset, MemorySegment into) {
         return confirmed(versions.read(offset, into));
-    }
-
-    @Override
-    public WindowLock lockLazily(LockMode mode) {
-        return lock(mode);
     }
 
     @Override
@@ -236,7 +204,7 @@ public final class LocalWindow extends AbstractWindow {
     }
 
     @Override
-    protected void combine(long offset, Kernel kernel, MemorySegment source, @Nullable MemorySegment into) {
+    protected void combineRuns(long offset, Kernel kernel, MemorySegment source, @Nullable MemorySegment into) {
         atomics.beginAccumulate();
         while (runs.next()) {
             atomics.accumulate(offset + runs.windowOffset, kernel, source, into, runs.localOffset, runs.length);

@@ -5,6 +5,7 @@ import io.casement.monitor.EndpointMetric;
 import io.casement.monitor.Incident;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Word;
+import io.casement.shm.wait.ThreadGuard;
 import io.casement.window.LockMode;
 import io.casement.window.base.AbstractLock;
 import io.casement.window.base.Rules;
@@ -34,8 +35,8 @@ public final class TicketLock extends AbstractLock {
     /** The origin whose ticket this one has cleared since it last entered, if any. */
     private @Nullable String cleared;
 
-    TicketLock(Engine engine, Rules rules, Mapping memory, Origins origins, Stall stall) {
-        super(rules);
+    TicketLock(Engine engine, @Nullable ThreadGuard guard, Rules rules, Mapping memory, Origins origins, Stall stall) {
+        super(rules, guard);
         this.engine = engine;
         this.memory = memory;
         this.origins = origins;
@@ -46,14 +47,12 @@ public final class TicketLock extends AbstractLock {
     }
 
     @Override
-    public boolean holderDied() {
-        requireHeld();
+    protected boolean wasAbandoned() {
         return holderDied;
     }
 
     @Override
-    public void close() {
-        requireHeld();
+    protected void unlock() {
         setHeld(false);
         if (exclusive) {
             unfinishedMark.setRelease(0);

@@ -19,7 +19,7 @@ public final class RemoteLock extends AbstractLock {
     private String obstacle = "";
 
     RemoteLock(Attachment attachment) {
-        super(attachment.rules);
+        super(attachment.rules, attachment.engine.guard());
         this.attachment = attachment;
     }
 
@@ -60,8 +60,7 @@ public final class RemoteLock extends AbstractLock {
     }
 
     @Override
-    public boolean holderDied() {
-        requireHeld();
+    protected boolean wasAbandoned() {
         Answer answer = promise;
         if (answer != null) {
             holderDied = attachment.require(attachment.await(answer, Deadline.NEVER)) != 0;
@@ -71,8 +70,7 @@ public final class RemoteLock extends AbstractLock {
     }
 
     @Override
-    public void close() {
-        requireHeld();
+    protected void unlock() {
         // With nothing left to complete, a lazy lock does not spend a second trip on its unlock.
         boolean isLazyAndDone = promise != null && attachment.answers.isEmpty() && !attachment.hasUnanswered();
         Answer answer = attachment.answers.begin();
@@ -92,7 +90,8 @@ public final class RemoteLock extends AbstractLock {
         }
     }
 
-    WindowLock acquireLazily(LockMode mode) {
+    @Override
+    protected WindowLock acquireLazily(LockMode mode) {
         promise = request(mode, Deadline.NEVER);
         setHeld(true);
         attachment.passive = Header.PASSIVE;

@@ -11,15 +11,11 @@ import io.casement.WaitTimeoutException;
 import io.casement.engine.Engine;
 import io.casement.reduce.Arithmetic;
 import io.casement.reduce.Kernel;
-import io.casement.shm.memory.Span;
 import io.casement.shm.wait.Deadline;
-import io.casement.window.LockMode;
 import io.casement.window.Shape;
-import io.casement.window.WindowLock;
 import io.casement.window.base.AbstractWindow;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -38,7 +34,7 @@ public final class RemoteWindow extends AbstractWindow {
     private final MemorySegment word = Arena.ofAuto().allocate(JAVA_LONG);
 
     RemoteWindow(Engine engine, String name, Attachment attachment, Consumer<AbstractWindow> onRelease) {
-        super(engine, name, attachment.rules, onRelease);
+        super(engine, engine.guard(), name, attachment.rules, onRelease);
         this.attachment = attachment;
         pieces = new Pieces(attachment);
         lock = new RemoteLock(attachment);
@@ -53,8 +49,7 @@ public final class RemoteWindow extends AbstractWindow {
     }
 
     @Override
-    public boolean isOwnerAlive() {
-        rules.requireOpen();
+    protected boolean hasOwner() {
         try {
             Header.write(attachment.record, Header.IS_OWNED, 0, 0, 0, 0);
             return attachment.ask() != 0;
@@ -64,50 +59,44 @@ public final class RemoteWindow extends AbstractWindow {
     }
 
     @Override
-    public void put(long offset, MemorySegment source, long sourceOffset, long length) {
-        rules.requireAccess(offset, length, true);
+    protected void write(long offset, MemorySegment source, long sourceOffset, long length) {
         pieces.source.of(source, sourceOffset, length);
         put(0, offset);
     }
 
     @Override
-    public void put(long offset, DirectBuffer source, int sourceOffset, int length) {
-        rules.requireAccess(offset, length, true);
+    protected void write(long offset, DirectBuffer source, int sourceOffset, int length) {
         pieces.source.of(source, sourceOffset, length);
         put(0, offset);
     }
 
     @Override
-    public void put(long offset, Shape shape, MemorySegment source, Shape sourceShape) {
-        runs.of(shape, sourceShape, source);
-        rules.requireAccess(offset, shape.end(), true);
+    protected void writeRuns(long offset, MemorySegment source) {
         pieces.source.of(source);
-        pieces.sourceCursor.over(sourceShape);
-        pieces.ofShape(Header.PUT, offset, shape).send(null);
+        pieces.sourceCursor.over(runs.localShape());
+        pieces.ofShape(Header.PUT, offset, runs.windowShape()).send(null);
     }
 
     @Override
-    public void putLong(long offset, long value) {
+    protected void writeLong(long offset, long value) {
         word.set(JAVA_LONG, 0, value);
-        put(offset, word, 0, Long.BYTES);
+        write(offset, word, 0, Long.BYTES);
     }
 
     @Override
-    public void putInt(long offset, int value) {
+    protected void writeInt(long offset, int value) {
         word.set(JAVA_INT, 0, value);
-        put(offset, word, 0, Integer.BYTES);
+        write(offset, word, 0, Integer.BYTES);
     }
 
     @Override
-    public void get(long offset, MemorySegment into, long intoOffset, long length) {
-        rules.requireAccess(offset, length, false);
+    protected void read(long offset, MemorySegment into, long intoOffset, long length) {
         pieces.ofRun(Header.GET, 0, offset, length);
         fetch(answerInto(into, intoOffset, length));
     }
 
     @Override
-    public void get(long offset, MutableDirectBuffer into, int intoOffset, int length) {
-        rules.requireAccess(offset, length, false);
+    protected void read(long offset, MutableDirectBuffer into, int intoOffset, int length) {
         Answer answer = attachment.answers.begin().filling();
         answer.into.of(into, intoOffset, length);
         answer.cursor.over(0, length);
@@ -116,53 +105,47 @@ public final class RemoteWindow extends AbstractWindow {
     }
 
     @Override
-    public void get(long offset, Shape shape, MemorySegment into, Shape intoShape) {
-        fetch(prepareGet(offset, shape, into, intoShape));
+    protected void readRuns(long offset, MemorySegment into) {
+        fetch(prepareGet(offset, into));
     }
 
     @Override
-    public long getLong(long offset) {
-        get(offset, word, 0, Long.BYTES);
+    protected long readLong(long offset) {
+        read(offset, word, 0, Long.BYTES);
         return word.get(JAVA_LONG, 0);
     }
 
     @Override
-    public int getInt(long offset) {
-        get(offset, word, 0, Integer.BYTES);
+    protected int readInt(long offset) {
+        read(offset, word, 0, Integer.BYTES);
         return word.get(JAVA_INT, 0);
     }
 
     @Override
-    public long getAndAddLong(long offset, long delta) {
-        return getAndAccumulateLong(offset, delta, Reduction.SUM);
+    protected long fetchAndAdd(long offset, long delta) {
+        return fetchAndCombine(offset, Kernel.of(JAVA_LONG, Reduction.SUM).arithmetic(), delta);
     }
 
     @Override
-    public long startGet(long offset, MemorySegment into) {
-        engine.requireRoomForRequest();
-        rules.requireAccess(offset, into.byteSize(), false);
+    protected long startRead(long offset, MemorySegment into) {
         pieces.ofRun(Header.GET, 0, offset, into.byteSize());
         return start(answerInto(into, 0, into.byteSize()), into.byteSize());
     }
 
     @Override
-    public long startGet(long offset, Shape shape, MemorySegment into, Shape intoShape) {
-        engine.requireRoomForRequest();
-        return start(prepareGet(offset, shape, into, intoShape), shape.length());
+    protected long startReadRuns(long offset, MemorySegment into) {
+        return start(prepareGet(offset, into), runs.windowShape().length());
     }
 
     @Override
-    public long startGetAndAccumulate(
-            long offset, MemorySegment source, MemorySegment into, ValueLayout type, Reduction reduction) {
-        engine.requireRoomForRequest();
-        Kernel kernel = Kernel.of(type, reduction);
+    protected long startCombine(long offset, Kernel kernel, MemorySegment source, MemorySegment into) {
         long length = into.byteSize();
-        prepareCombine(Header.GET_ACCUMULATE, offset, kernel, checkedOperands(offset, source, into, kernel), 0, length);
+        prepareCombine(Header.GET_ACCUMULATE, offset, kernel, source, 0, length);
         return start(answerInto(into, 0, length), length);
     }
 
     @Override
-    public void flush() {
+    protected void complete() {
         rules.requireOpen();
         VarHandle.fullFence();
         attachment.beginCounted(Header.FLUSH);
@@ -181,13 +164,13 @@ public final class RemoteWindow extends AbstractWindow {
     }
 
     @Override
-    public void flushLocal() {
+    protected void completeLocally() {
         rules.requireOpen();
         attachment.awaitAll();
     }
 
     @Override
-    public void sync() {
+    protected void fence() {
         rules.requireOpen();
         VarHandle.fullFence();
     }
@@ -200,18 +183,14 @@ public final class RemoteWindow extends AbstractWindow {
     }
 
     @Override
-    public void putAndNotify(long offset, MemorySegment source, long counterOffset) {
-        rules.requireAligned(counterOffset, Long.BYTES, Long.BYTES);
-        put(offset, source);
+    protected void addNotification(long counterOffset, long bytesPut) {
         attachment.begin(Header.NOTIFY, 0, counterOffset, 0, 0);
         attachment.send(null, 0);
         attachment.push();
     }
 
     @Override
-    public long putVersioned(long offset, MemorySegment source) {
-        Span.requireAccess(source, false);
-        rules.requireAtomic(offset, VERSION_BYTES + source.byteSize(), Long.BYTES, true);
+    protected long writeVersioned(long offset, MemorySegment source) {
         pieces.source.of(source);
         put(Header.STAGED, 0);
         attachment.begin(Header.PUT_VERSIONED, 0, offset, source.byteSize(), 0);
@@ -219,18 +198,12 @@ public final class RemoteWindow extends AbstractWindow {
     }
 
     @Override
-    public long getVersioned(long offset, MemorySegment into) {
-        rules.requireAtomic(offset, VERSION_BYTES + into.byteSize(), Long.BYTES, false);
+    protected long readVersioned(long offset, MemorySegment into) {
         Answer answer = answerInto(into, 0, into.byteSize());
         attachment.begin(Header.GET_VERSIONED, 0, offset, into.byteSize(), 0);
         attachment.send(answer, 0);
         pieces.ofRun(Header.GET, Header.STAGED, 0, into.byteSize());
         return fetch(answer);
-    }
-
-    @Override
-    public WindowLock lockLazily(LockMode mode) {
-        return lock.acquireLazily(mode);
     }
 
     @Override
@@ -250,7 +223,7 @@ public final class RemoteWindow extends AbstractWindow {
     }
 
     @Override
-    protected void combine(long offset, Kernel kernel, MemorySegment source, @Nullable MemorySegment into) {
+    protected void combineRuns(long offset, Kernel kernel, MemorySegment source, @Nullable MemorySegment into) {
         pieces.source.of(source);
         pieces.sourceCursor.over(runs.localShape());
         pieces.ofShape(into == null ? Header.ACCUMULATE : Header.GET_ACCUMULATE, offset, runs.windowShape())
@@ -311,11 +284,9 @@ public final class RemoteWindow extends AbstractWindow {
         pieces.ofRun(Header.PUT, flags, offset, pieces.source.length()).send(null);
     }
 
-    private Answer prepareGet(long offset, Shape shape, MemorySegment into, Shape intoShape) {
-        runs.of(shape, intoShape, into);
-        rules.requireAccess(offset, shape.end(), false);
-        pieces.ofShape(Header.GET, offset, shape);
-        return answerInto(into, intoShape);
+    private Answer prepareGet(long offset, MemorySegment into) {
+        pieces.ofShape(Header.GET, offset, runs.windowShape());
+        return answerInto(into, runs.localShape());
     }
 
     private void prepareCombine(int kind, long offset, Kernel kernel, MemorySegment source, long at, long length) {
