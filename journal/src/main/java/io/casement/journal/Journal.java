@@ -6,6 +6,7 @@ import io.casement.Delivery;
 import io.casement.Endpoint;
 import io.casement.Position;
 import io.casement.Subscriber;
+import io.casement.engine.Engine;
 import io.casement.journal.store.CatchUp;
 import io.casement.journal.store.Flags;
 import java.nio.file.Path;
@@ -25,12 +26,14 @@ public final class Journal {
      * @throws io.casement.WaitTimeoutException if there is no journal in time
      * @throws io.casement.PositionNotFoundException if {@code from} is neither in the log nor within the span that has
      *     been recorded
-     * @throws IllegalStateException if the JVM lacks Chronicle's flags
+     * @throws IllegalStateException if the JVM lacks Chronicle's flags, or another thread is in a call to the endpoint
      * @throws java.io.UncheckedIOException if the journal is from a later release
      */
     public static Subscriber subscribe(
             Endpoint endpoint, Path directory, Position from, Delivery delivery, Duration timeout) {
         Flags.require();
-        return CatchUp.open(endpoint, directory, from, requireNonNull(delivery), timeout);
+        try (var _ = Engine.of(endpoint).guard().enter()) {
+            return CatchUp.open(endpoint, directory, from, requireNonNull(delivery), timeout);
+        }
     }
 }

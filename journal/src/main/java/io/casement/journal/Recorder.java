@@ -14,6 +14,7 @@ import io.casement.journal.store.Flags;
 import io.casement.journal.store.JournalWriter;
 import io.casement.shm.domain.Names;
 import io.casement.shm.wait.Deadline;
+import io.casement.shm.wait.ThreadGuard;
 import io.casement.topic.LocalSubscriber;
 import io.casement.topic.Topics;
 import java.lang.invoke.VarHandle;
@@ -24,11 +25,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a topic to a journal, as a lossless subscriber. It goes on from where the journal ends, and records as a gap
- * whatever has left the topic's log since. It outlasts publishers, and subscribes again if it is evicted. For its
- * endpoint's thread, except {@link #close}, and valid until it or the endpoint closes. Close it even then.
+ * whatever has left the topic's log since. It outlasts publishers, and subscribes again if it is evicted. Valid
+ * until it or the endpoint closes. Close it even then.
+ *
+ * <p>Any thread may call {@link #close}. The rest are for the endpoint's thread: while another thread is in a call to
+ * the endpoint, or to anything that comes from it, they throw {@link IllegalStateException} and change nothing.
  */
 public final class Recorder implements AutoCloseable {
     private static final int DEFAULT_LIMIT = 256;
+
+    /** Entered before the monitor, which only keeps {@link #close} out, and where a second thread would just queue. */
+    private final ThreadGuard guard;
 
     private final Engine engine;
     private final Topics topics;
@@ -42,6 +49,7 @@ public final class Recorder implements AutoCloseable {
     private Recorder(Endpoint endpoint, String topic, Path directory, RecorderSettings settings) {
         this.topic = Names.requireValid("topic", topic);
         engine = Engine.of(endpoint);
+        guard = engine.guard();
         topics = Topics.of(endpoint);
         writer = new JournalWriter(directory, topic, settings);
     }
@@ -60,7 +68,9 @@ public final class Recorder implements AutoCloseable {
      */
     public static Recorder open(Endpoint endpoint, String topic, Path directory, RecorderSettings settings) {
         Flags.require();
-        return new Recorder(endpoint, topic, directory, settings);
+        try (var _ = Engine.of(endpoint).guard().enter()) {
+            return new Recorder(endpoint, topic, directory, settings);
+        }
     }
 
     /**
@@ -68,39 +78,43 @@ public final class Recorder implements AutoCloseable {
      *
      * @throws java.io.UncheckedIOException if the disk is full. The recorder is then closed, and the journal is whole
      */
-    public synchronized int poll() {
-        requireOpen();
-        try {
-            return record();
-        } catch (RuntimeException e) {
-            close();
-            throw e;
+    public int poll() {
+        try (var _ = guard.enter()) {
+            return recordOrClose();
         }
     }
 
     /** As {@link #poll()}, but waits up to {@code timeout} for the first message. */
     public int poll(Duration timeout) {
-        long deadline = Deadline.after(timeout);
-        engine.beginWait();
-        for (int count = poll(); ; count = poll()) {
-            if (count > 0 || Deadline.hasPassed(deadline)) {
-                return count;
+        try (var _ = guard.enter()) {
+            long deadline = Deadline.after(timeout);
+            engine.beginWait();
+            for (int count = recordOrClose(); ; count = recordOrClose()) {
+                if (count > 0 || Deadline.hasPassed(deadline)) {
+                    return count;
+                }
+                if (subscriber != null && engine.isDrowsy()) {
+                    subscriber.wantWaking();
+                }
+                engine.pause(deadline);
             }
-            if (subscriber != null && engine.isDrowsy()) {
-                subscriber.wantWaking();
-            }
-            engine.pause(deadline);
         }
     }
 
     /** Past the last message in the journal, or {@link Position#OLDEST} if it is empty. */
     public Position position() {
-        return writer.position();
+        try (var _ = guard.enter()) {
+            return writer.position();
+        }
     }
 
     /** Waits until all that has been recorded is on the disk itself, where it survives a power cut. */
-    public synchronized void sync() {
-        writer.sync();
+    public void sync() {
+        try (var _ = guard.enter()) {
+            synchronized (this) {
+                writer.sync();
+            }
+        }
     }
 
     /** From any thread. Stops holding the publisher back. It does not {@link #sync}. Twice does nothing. */
@@ -113,6 +127,16 @@ public final class Recorder implements AutoCloseable {
     private void requireOpen() {
         if (closed) {
             throw new IllegalStateException("The recorder of " + topic + " has been closed");
+        }
+    }
+
+    private synchronized int recordOrClose() {
+        requireOpen();
+        try {
+            return record();
+        } catch (RuntimeException e) {
+            close();
+            throw e;
         }
     }
 

@@ -6,6 +6,7 @@ import io.casement.WaitInterruptedException;
 import io.casement.journal.store.Flags;
 import io.casement.journal.store.Playback;
 import io.casement.shm.wait.Deadline;
+import io.casement.shm.wait.ThreadGuard;
 import io.casement.topic.Teller;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -15,16 +16,21 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * Reads a journal, whether or not it is being recorded. A handler is told what a subscriber would have been, and of a
- * gap wherever the recorder missed messages or their file has been deleted. For one thread at a time, except {@link
- * #close}. It needs no endpoint, and is valid until it is closed.
+ * gap wherever the recorder missed messages or their file has been deleted. It needs no endpoint, and is valid until it
+ * is closed.
+ *
+ * <p>Any thread may call {@link #topic} and {@link #close}. The rest are for one thread at a time: while another thread
+ * is in one of them, they throw {@link IllegalStateException} and change nothing.
  */
 public final class Replay implements AutoCloseable {
     private static final long NAP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     private final Playback playback;
+    private final ThreadGuard guard;
 
     private Replay(Playback playback) {
         this.playback = playback;
+        guard = new ThreadGuard("the replay of " + playback.topic());
     }
 
     /**
@@ -52,12 +58,16 @@ public final class Replay implements AutoCloseable {
 
     /** Past the last message that was consumed, or the start. {@link Position#OLDEST} while the journal is empty. */
     public Position position() {
-        return playback.position();
+        try (var _ = guard.enter()) {
+            return playback.position();
+        }
     }
 
     /** When the recorder took the record that is being handled, or else the last that was read. */
     public Instant time() {
-        return playback.time();
+        try (var _ = guard.enter()) {
+            return playback.time();
+        }
     }
 
     /**
@@ -66,15 +76,19 @@ public final class Replay implements AutoCloseable {
      * @throws IllegalArgumentException unless it is positive
      */
     public void setSpeed(double speed) {
-        if (!(speed > 0)) {
-            throw new IllegalArgumentException("A replay's speed must be positive, not " + speed);
+        try (var _ = guard.enter()) {
+            if (!(speed > 0)) {
+                throw new IllegalArgumentException("A replay's speed must be positive, not " + speed);
+            }
+            playback.setSpeed(speed);
         }
-        playback.setSpeed(speed);
     }
 
     /** Whether everything that has been recorded so far has been told. */
     public boolean isAtEnd() {
-        return !playback.hasNextNow();
+        try (var _ = guard.enter()) {
+            return !playback.hasNextNow();
+        }
     }
 
     /**
@@ -84,23 +98,27 @@ public final class Replay implements AutoCloseable {
      * @throws CorruptRecordException for a record that fails its checksum. The next poll tells of it as a gap
      */
     public int poll(TopicHandler handler, int limit) {
-        return playback.poll(handler, limit);
+        try (var _ = guard.enter()) {
+            return playback.poll(handler, limit);
+        }
     }
 
     /** As {@link #poll(TopicHandler, int)}, but waits up to {@code timeout} for a message or other news. */
     public int poll(TopicHandler handler, int limit, Duration timeout) {
-        long deadline = Deadline.after(timeout);
-        long news = playback.teller.newsTold();
-        for (int count = poll(handler, limit); ; count = poll(handler, limit)) {
-            if (count > 0 || playback.teller.newsTold() != news || Deadline.hasPassed(deadline)) {
-                return count;
+        try (var _ = guard.enter()) {
+            long deadline = Deadline.after(timeout);
+            long news = playback.teller.newsTold();
+            for (int count = playback.poll(handler, limit); ; count = playback.poll(handler, limit)) {
+                if (count > 0 || playback.teller.newsTold() != news || Deadline.hasPassed(deadline)) {
+                    return count;
+                }
+                if (Thread.currentThread().isInterrupted()) {
+                    throw new WaitInterruptedException("Interrupted while waiting in the replay of " + topic());
+                }
+                // A nap overruns by tens of microseconds, so the last of a wait is spun.
+                long nanos = Math.min(playback.nanosUntilDue() - NAP_NANOS / 10, deadline - Deadline.now());
+                LockSupport.parkNanos(Math.min(nanos, NAP_NANOS));
             }
-            if (Thread.currentThread().isInterrupted()) {
-                throw new WaitInterruptedException("Interrupted while waiting in the replay of " + topic());
-            }
-            // A nap overruns by tens of microseconds, so the last of a wait is spun.
-            long nanos = Math.min(playback.nanosUntilDue() - NAP_NANOS / 10, deadline - Deadline.now());
-            LockSupport.parkNanos(Math.min(nanos, NAP_NANOS));
         }
     }
 

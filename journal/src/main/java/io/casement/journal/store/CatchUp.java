@@ -9,6 +9,7 @@ import io.casement.TopicHandler;
 import io.casement.WaitTimeoutException;
 import io.casement.engine.Engine;
 import io.casement.shm.wait.Deadline;
+import io.casement.shm.wait.ThreadGuard;
 import io.casement.topic.AbstractSubscriber;
 import io.casement.topic.LocalSubscriber;
 import io.casement.topic.Teller;
@@ -28,6 +29,7 @@ public final class CatchUp extends AbstractSubscriber {
 
     private static final long LOOK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
+    private final ThreadGuard guard;
     private final Topics topics;
     private final Playback playback;
     private final Delivery delivery;
@@ -39,8 +41,9 @@ public final class CatchUp extends AbstractSubscriber {
     private long nextTry;
     private long nextLook;
 
-    private CatchUp(Topics topics, Playback playback, Delivery delivery) {
+    private CatchUp(ThreadGuard guard, Topics topics, Playback playback, Delivery delivery) {
         super(topics, playback.topic(), playback.teller);
+        this.guard = guard;
         this.topics = topics;
         this.playback = playback;
         this.delivery = delivery;
@@ -62,20 +65,22 @@ public final class CatchUp extends AbstractSubscriber {
             return topics.subscribe(new Descriptor(directory).topic, from, delivery, Deadline.left(deadline));
         }
         try {
-            return fromJournal(topics, directory, from, delivery);
+            return fromJournal(endpoint, directory, from, delivery);
         } catch (PositionNotFoundException notRecordedYet) {
             try {
                 return topics.subscribe(new Descriptor(directory).topic, from, delivery, Duration.ZERO);
             } catch (PositionNotFoundException | WaitTimeoutException perhapsRecordedMeanwhile) {
-                return fromJournal(topics, directory, from, delivery);
+                return fromJournal(endpoint, directory, from, delivery);
             }
         }
     }
 
     @Override
     public Position position() {
-        LocalSubscriber source = live;
-        return source == null ? playback.position() : source.position();
+        try (var _ = guard.enter()) {
+            LocalSubscriber source = live;
+            return source == null ? playback.position() : source.position();
+        }
     }
 
     @Override
@@ -116,9 +121,10 @@ public final class CatchUp extends AbstractSubscriber {
         CloseHelper.closeAll(live, playback);
     }
 
-    private static Subscriber fromJournal(Topics topics, Path directory, Position from, Delivery delivery) {
+    private static Subscriber fromJournal(Endpoint endpoint, Path directory, Position from, Delivery delivery) {
+        Topics topics = Topics.of(endpoint);
         Playback playback = Playback.open(directory, new Teller(), opened -> opened.seek(from));
-        return topics.register(new CatchUp(topics, playback, delivery));
+        return topics.register(new CatchUp(Engine.of(endpoint).guard(), topics, playback, delivery));
     }
 
     private void tryGoingLive(TopicHandler handler) {
