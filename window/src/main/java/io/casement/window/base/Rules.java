@@ -91,25 +91,20 @@ public final class Rules {
     }
 
     public void requireCurrent() {
-        if (isReplaced()) {
-            throw replacement();
-        }
+        requireNotReplaced();
         requireOpen();
     }
 
     /** For a put or a get. In a group's window this may wait for the target's post. */
     public void requireAccess(long offset, long length, boolean write) {
         requireRange(offset, length);
-        requireWritableIf(write);
-        if (epochs != null) {
-            epochs.admit();
-        }
+        admit(write);
     }
 
     /** For an atomic, an accumulate or a versioned record. */
     public void requireAtomic(long offset, long length, int alignment, boolean write) {
         requireAligned(offset, length, alignment);
-        requireAccess(offset, length, write);
+        admit(write);
     }
 
     public void requireAligned(long offset, long length, int alignment) {
@@ -118,7 +113,7 @@ public final class Rules {
             throw new IllegalArgumentException("The offset " + offset + " in the " + title
                     + " is misaligned: this operation needs a multiple of " + alignment);
         }
-        requireCurrent();
+        requireNotReplaced();
     }
 
     public void requireLockable(LockMode mode) {
@@ -140,6 +135,19 @@ public final class Rules {
                 + TimeUnit.NANOSECONDS.toMillis(timeoutNanos)
                 + " ms, with " + bytesDone + " bytes done: " + origin + " is alive, and was in the middle of "
                 + activity + " at every look. If it has stopped, resume or end it");
+    }
+
+    private void requireNotReplaced() {
+        if (isReplaced()) {
+            throw replacement();
+        }
+    }
+
+    private void admit(boolean write) {
+        requireWritableIf(write);
+        if (epochs != null) {
+            epochs.admit();
+        }
     }
 
     private void requireRange(long offset, long length) {

@@ -3,10 +3,16 @@ package io.casement.window.local;
 import io.casement.reduce.Arithmetic;
 import io.casement.reduce.Kernel;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.memory.Word;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** A window's atomic operations, on offsets that the caller has checked. Elements travel as sign-extended bits. */
+/**
+ * A window's atomic operations, on offsets that the caller has checked. Elements travel as sign-extended bits.
+ *
+ * <p>Fields are read before entering the gate, here and there. After its fence the JIT would load them again, and each
+ * atomic instruction would wait for that.
+ */
 final class Atomics {
     /** Up to this many elements are quicker as CPU atomics than behind the gate. */
     private static final int MAX_SINGLES = 4;
@@ -35,16 +41,17 @@ final class Atomics {
     }
 
     long compareAndExchange(long offset, int bytes, long expected, long value) {
-        gate.enterSingle(0);
-        long witness = exchange(WindowLayout.DATA + offset, bytes, expected, value);
-        gate.leaveSingle();
+        Mapping memory = this.memory;
+        Word flag = gate.enterSingle(0);
+        long witness = exchange(memory, WindowLayout.DATA + offset, bytes, expected, value);
+        Gate.leaveSingle(flag);
         return witness;
     }
 
     long getAndAccumulate(long offset, Arithmetic arithmetic, long operand) {
-        gate.enterSingle(0);
+        Word flag = gate.enterSingle(0);
         long previous = update(WindowLayout.DATA + offset, arithmetic, operand);
-        gate.leaveSingle();
+        Gate.leaveSingle(flag);
         return previous;
     }
 
@@ -79,7 +86,7 @@ final class Atomics {
             @Nullable MemorySegment into,
             long at,
             long length) {
-        gate.enterSingle(bytesDone);
+        Word flag = gate.enterSingle(bytesDone);
         try {
             for (long i = 0; i < length; i += arithmetic.size()) {
                 long previous = update(WindowLayout.DATA + offset + i, arithmetic, arithmetic.load(source, at + i));
@@ -88,7 +95,7 @@ final class Atomics {
                 }
             }
         } finally {
-            gate.leaveSingle();
+            Gate.leaveSingle(flag);
         }
     }
 
@@ -107,9 +114,10 @@ final class Atomics {
     }
 
     private long add(long offset, long delta, long done) {
-        gate.enterSingle(done);
+        Mapping memory = this.memory;
+        Word flag = gate.enterSingle(done);
         long previous = memory.getAndAddLong(WindowLayout.DATA + offset, delta);
-        gate.leaveSingle();
+        Gate.leaveSingle(flag);
         return previous;
     }
 
@@ -119,7 +127,7 @@ final class Atomics {
         if (!arithmetic.writes()) {
             return seen;
         }
-        for (long witness; (witness = exchange(at, bytes, seen, arithmetic.combine(seen, operand))) != seen; ) {
+        for (long witness; (witness = exchange(memory, at, bytes, seen, arithmetic.combine(seen, operand))) != seen; ) {
             seen = witness;
         }
         return seen;
@@ -136,7 +144,7 @@ final class Atomics {
         return bytes == Long.BYTES ? memory.getLongVolatile(at) : extract(memory.getIntVolatile(at & -4), at, bytes);
     }
 
-    private long exchange(long at, int bytes, long expected, long value) {
+    private static long exchange(Mapping memory, long at, int bytes, long expected, long value) {
         if (bytes == Long.BYTES) {
             return memory.compareAndExchangeLong(at, expected, value);
         }

@@ -2,6 +2,7 @@ package io.casement.window.local;
 
 import io.casement.WaitInterruptedException;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.memory.Word;
 import io.casement.window.base.InterruptGrace;
 import io.casement.window.base.Rules;
 
@@ -23,7 +24,7 @@ final class Gate {
     private final Origins origins;
     private final Stall stall;
     private final InterruptGrace grace = new InterruptGrace();
-    private final long flag;
+    private final Word flag;
     private final long raised;
     private int entries;
     private long bytesDone;
@@ -33,22 +34,28 @@ final class Gate {
         this.memory = memory;
         this.origins = origins;
         this.stall = stall;
-        flag = origins.own(WindowLayout.FLAG);
+        flag = new Word(memory, origins.own(WindowLayout.FLAG));
         raised = -origins.id;
     }
 
-    /** {@code done} is how many bytes the operation has already changed, here and in {@link #enterBulk}. */
-    void enterSingle(long done) {
-        memory.getAndSetLong(flag, raised);
+    /**
+     * Gives the flag for {@link #leaveSingle}. {@code done} is how many bytes the operation has already changed, here
+     * and in {@link #enterBulk}.
+     */
+    Word enterSingle(long done) {
+        Word flag = this.flag;
+        Mapping memory = this.memory;
+        flag.getAndSet(raised);
         long holder = memory.getLongVolatile(WindowLayout.GATE);
         if (holder != 0) {
             bytesDone = done;
             waitOut(holder);
         }
+        return flag;
     }
 
-    void leaveSingle() {
-        memory.putLongRelease(flag, 0);
+    static void leaveSingle(Word flag) {
+        flag.setRelease(0);
     }
 
     void enterBulk(long done) {
@@ -94,12 +101,12 @@ final class Gate {
     }
 
     private void waitOut(long holder) {
-        memory.putLongRelease(flag, holder);
+        flag.setRelease(holder);
         beginStall();
         try {
             awaitRelease(holder);
         } catch (RuntimeException gaveUp) {
-            leaveSingle();
+            leaveSingle(flag);
             throw gaveUp;
         }
     }

@@ -1,6 +1,7 @@
 package io.casement.window.local;
 
 import static io.casement.window.local.WindowLayout.DATA;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
 import io.casement.Peer;
 import io.casement.engine.Engine;
@@ -8,6 +9,7 @@ import io.casement.reduce.Arithmetic;
 import io.casement.reduce.Kernel;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Span;
+import io.casement.shm.memory.Word;
 import io.casement.transport.Link;
 import io.casement.window.base.AbstractWindow;
 import io.casement.window.base.Rules;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class LocalWindow extends AbstractWindow {
     private final WindowFile file;
     private final Mapping memory;
+    private final Word replaced;
 
     private final Atomics atomics;
     private final Versions versions;
@@ -47,6 +50,7 @@ public final class LocalWindow extends AbstractWindow {
                 onRelease);
         this.file = file;
         memory = file.memory;
+        replaced = file.replacedFlag();
         Link principal = role.principal;
         Origins origins = new Origins(
                 file,
@@ -72,7 +76,12 @@ public final class LocalWindow extends AbstractWindow {
 
     @Override
     protected void write(long offset, MemorySegment source, long sourceOffset, long length) {
-        memory.putBytes(DATA + offset, source, sourceOffset, length);
+        // The commonest length is spared the range checks of a general copy.
+        if (length == Long.BYTES) {
+            memory.putLong(DATA + offset, source.get(JAVA_LONG_UNALIGNED, sourceOffset));
+        } else {
+            memory.putBytes(DATA + offset, source, sourceOffset, length);
+        }
     }
 
     @Override
@@ -99,7 +108,11 @@ public final class LocalWindow extends AbstractWindow {
 
     @Override
     protected void read(long offset, MemorySegment into, long intoOffset, long length) {
-        memory.getBytes(DATA + offset, into, intoOffset, length);
+        if (length == Long.BYTES) {
+            into.set(JAVA_LONG_UNALIGNED, intoOffset, memory.getLong(DATA + offset));
+        } else {
+            memory.getBytes(DATA + offset, into, intoOffset, length);
+        }
         confirmRead();
     }
 
@@ -152,8 +165,15 @@ public final class LocalWindow extends AbstractWindow {
 
     @Override
     protected void complete() {
+        // What Rules.requireCurrent does, with all but the last loads before the fence, where they need not wait for
+        // it.
+        Word replaced = this.replaced;
+        Rules rules = this.rules;
         VarHandle.fullFence();
-        rules.requireCurrent();
+        if (replaced.getAcquire() != 0) {
+            throw rules.replacement();
+        }
+        rules.requireOpen();
     }
 
     @Override
