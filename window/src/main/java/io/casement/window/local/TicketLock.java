@@ -28,6 +28,9 @@ public final class TicketLock extends AbstractLock {
     private final Word nextTicket;
     private final Word unfinishedMark;
     private long ticket;
+    /** The last ticket with which this origin entered. */
+    private long granted;
+
     private boolean exclusive;
     private boolean holderDied;
     private int blocker;
@@ -132,6 +135,7 @@ public final class TicketLock extends AbstractLock {
         if ((unfinished && !holderDied) || cleared != null) {
             tellOfRecovery(unfinished);
         }
+        granted = ticket;
         holderDied = unfinished;
         if (exclusive) {
             unfinishedMark.setRelease(1);
@@ -153,6 +157,10 @@ public final class TicketLock extends AbstractLock {
     }
 
     private boolean isFirst() {
+        // The very next ticket, in the same mode: whatever could be in its way had left before the last was granted.
+        if (ticket == granted + (1 << 1)) {
+            return true;
+        }
         for (int other = origins.count() - 1; other >= 0; other--) {
             if (other != origins.slot && blocks(stateOf(other), ticket)) {
                 return false;
