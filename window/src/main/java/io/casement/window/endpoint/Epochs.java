@@ -97,7 +97,8 @@ final class Epochs {
     void fence(boolean another) {
         requireNot(inStart || exposed, "fence", "between start and complete, or post and await");
         requireNot(lockedAll || !locked.isEmpty(), "fence", "while a lock is held");
-        parts.flush();
+        // The memory here needs no fence of its own: a barrier's messages order all before it against all after it.
+        parts.flushOtherHosts();
         fences.barrier();
         inFence = another;
         fenceUsed = false;

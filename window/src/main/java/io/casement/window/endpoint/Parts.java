@@ -50,9 +50,14 @@ final class Parts {
         return windows.values();
     }
 
-    /** One fence serves for all the memory here, and the other hosts are all asked before any is waited for. */
+    /** One fence serves for all the memory here. */
     void flush() {
         VarHandle.fullFence();
+        flushOtherHosts();
+    }
+
+    /** They are all asked before any is waited for. */
+    void flushOtherHosts() {
         for (int i = 0; i < remote.size(); i++) {
             remote.get(i).startFlush();
         }
