@@ -5,6 +5,7 @@ import io.casement.monitor.EndpointMetric;
 import io.casement.monitor.Incident;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Word;
+import io.casement.shm.wait.ThreadGuard;
 import io.casement.window.LockMode;
 import io.casement.window.base.AbstractLock;
 import io.casement.window.base.Rules;
@@ -27,6 +28,9 @@ public final class TicketLock extends AbstractLock {
     private final Word nextTicket;
     private final Word unfinishedMark;
     private long ticket;
+    /** The last ticket with which this origin entered. */
+    private long granted;
+
     private boolean exclusive;
     private boolean holderDied;
     private int blocker;
@@ -34,8 +38,8 @@ public final class TicketLock extends AbstractLock {
     /** The origin whose ticket this one has cleared since it last entered, if any. */
     private @Nullable String cleared;
 
-    TicketLock(Engine engine, Rules rules, Mapping memory, Origins origins, Stall stall) {
-        super(rules);
+    TicketLock(Engine engine, @Nullable ThreadGuard guard, Rules rules, Mapping memory, Origins origins, Stall stall) {
+        super(rules, guard);
         this.engine = engine;
         this.memory = memory;
         this.origins = origins;
@@ -46,14 +50,12 @@ public final class TicketLock extends AbstractLock {
     }
 
     @Override
-    public boolean holderDied() {
-        requireHeld();
+    protected boolean wasAbandoned() {
         return holderDied;
     }
 
     @Override
-    public void close() {
-        requireHeld();
+    protected void unlock() {
         setHeld(false);
         if (exclusive) {
             unfinishedMark.setRelease(0);
@@ -133,6 +135,7 @@ public final class TicketLock extends AbstractLock {
         if ((unfinished && !holderDied) || cleared != null) {
             tellOfRecovery(unfinished);
         }
+        granted = ticket;
         holderDied = unfinished;
         if (exclusive) {
             unfinishedMark.setRelease(1);
@@ -154,6 +157,10 @@ public final class TicketLock extends AbstractLock {
     }
 
     private boolean isFirst() {
+        // The very next ticket, in the same mode: whatever could be in its way had left before the last was granted.
+        if (ticket == granted + (1 << 1)) {
+            return true;
+        }
         for (int other = origins.count() - 1; other >= 0; other--) {
             if (other != origins.slot && blocks(stateOf(other), ticket)) {
                 return false;
