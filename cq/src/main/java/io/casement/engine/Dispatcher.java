@@ -223,7 +223,7 @@ final class Dispatcher {
         HeaderRingReader reader = connection.reader;
         PolledMessage message = state.inPlace;
         long header = first;
-        state.replies.prefetch();
+        state.replies.prefetchHeader();
         inHandler = true;
         message.open();
         try {

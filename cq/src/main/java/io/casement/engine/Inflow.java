@@ -1,5 +1,6 @@
 package io.casement.engine;
 
+import io.casement.shm.ring.RingWriter;
 import io.casement.Inbox;
 import io.casement.inline.ReaderBackoff;
 import io.casement.inline.Tally;
@@ -24,6 +25,7 @@ final class Inflow {
     private final Engine engine;
     private final Link link;
     private final HeaderRingReader reader;
+    private final RingWriter replies;
 
     private final boolean isRemote;
     private final ReaderBackoff backoff;
@@ -44,6 +46,7 @@ final class Inflow {
         engine = connection.engine;
         link = connection.link;
         reader = link.reader();
+        replies = link.writer();
         isRemote = !link.sharesMemory();
         transfers = new InboundTransfers(connection);
         accounts = new Account[] {new Account(connection, 0), new Account(connection, 1)};
@@ -51,7 +54,7 @@ final class Inflow {
         backoff = new ReaderBackoff(
                 link.peerRingBytes(),
                 Deadline::now,
-                connection.outbox.writer::position,
+                replies::position,
                 () -> engine.poller.hasInputBesides(connection));
     }
 
@@ -186,6 +189,7 @@ final class Inflow {
     /** For a look that found nothing. True if this has brought in a frame from another host. */
     boolean onEmptyLook() {
         reader.idle();
+        replies.prefetchPayload();
         if (!isRemote) {
             return false;
         }

@@ -18,7 +18,8 @@ final class OutboundTransfers {
     /** Slots that the user's lane leaves for the library's. */
     private static final int RESERVED_SLOTS = 64;
 
-    private final Link link;
+    static final int CHUNK = Integer.getInteger("chunk", 1 << 20);
+private final Link link;
     /** Null in a slot that is free, or whose send was withdrawn. */
     private final @Nullable Send[] sends = new Send[Link.TRANSFER_SLOTS];
 
@@ -115,7 +116,7 @@ final class OutboundTransfers {
     }
 
     private boolean tryChunk(Send send) {
-        int length = (int) Math.min(send.length - send.bytesStreamed, link.maxPayload());
+        int length = (int) Math.min(send.length - send.bytesStreamed, Math.min(link.maxPayload(), CHUNK));
         Outbox outbox = connection.outbox;
         if (!outbox.tryReserve(length)) {
             return false;

@@ -109,7 +109,7 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
 
     /** Copies the message that {@link #isNext} into a receive's buffer, and describes it there. */
     final void takeNext(Receive receive) {
-        connection.outbox.writer.prefetch();
+        connection.outbox.writer.prefetchHeader();
         MappedBuffer payload = connection.inflow.open(this, receive);
         receive.into.copyFrom(payload, 0, payload.capacity());
         connection.inflow.consume(this);

@@ -17,7 +17,7 @@ public final class ReaderBackoff {
     static final long NANOS_PER_MESSAGE = 134;
 
     static final long BYTES_PER_NANO = 4;
-    static final long MAX_PAUSE_NANOS = 3000;
+    static final long MAX_PAUSE_NANOS = Long.getLong("pause", 3000);
 
     /** A pause in which the writer could fill the ring would only hold it up. */
     private static final int RING_BYTES_PER_NANO_OF_PAUSE = 32;

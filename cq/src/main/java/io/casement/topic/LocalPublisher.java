@@ -1,5 +1,6 @@
 package io.casement.topic;
 
+import io.casement.shm.ring.RingWriter;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.Claim;
@@ -207,12 +208,10 @@ public final class LocalPublisher implements Publisher {
         return slots.clearTheDead();
     }
 
-    long messagesSent() {
-        return sent.messages();
-    }
 
-    void prefetch() {
-        log.prefetch();
+
+    RingWriter log() {
+        return log;
     }
 
     private long index() {

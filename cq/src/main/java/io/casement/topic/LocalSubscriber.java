@@ -80,6 +80,7 @@ public final class LocalSubscriber extends AbstractSubscriber {
         }
         if (!hasRecordOrNews()) {
             reader.idle();
+            topics.prefetchPayloads();
             return 0;
         }
         return readBatch(handler, limit);
@@ -145,7 +146,7 @@ public final class LocalSubscriber extends AbstractSubscriber {
     }
 
     private int readBatch(TopicHandler handler, int limit) {
-        topics.prefetchPublishers();
+        topics.prefetchHeaders();
         int count = 0;
         boolean deferred;
         do {

@@ -143,15 +143,22 @@ public final class Topics implements AutoCloseable {
     long totalSent() {
         long total = engine.bytesSent();
         for (LocalPublisher publisher : publishers) {
-            total += publisher.messagesSent();
+            total += publisher.log().position();
         }
         return total;
     }
 
     /** For a subscriber that has found a message, which its handler may well answer. */
-    void prefetchPublishers() {
+    void prefetchHeaders() {
         for (LocalPublisher publisher : publishers) {
-            publisher.prefetch();
+            publisher.log().prefetchHeader();
+        }
+    }
+
+    /** For a subscriber that has found nothing. */
+    void prefetchPayloads() {
+        for (LocalPublisher publisher : publishers) {
+            publisher.log().prefetchPayload();
         }
     }
 

@@ -1,5 +1,6 @@
 package io.casement.shm.ring;
 
+import static io.casement.shm.ring.RecordLayout.LINE;
 import static io.casement.shm.ring.RecordLayout.OPEN;
 import static io.casement.shm.ring.RecordLayout.PAYLOAD_OFFSET;
 import static io.casement.shm.ring.RecordLayout.QUIET;
@@ -20,7 +21,13 @@ import io.casement.shm.raw.Raw;
  */
 public abstract class RingWriter {
     private static final long NO_CLAIM = 0;
-    private static final long NOWHERE = 0;
+
+
+    /** Lines are zeroed this far ahead, beyond the reach of the reader's hardware prefetcher. */
+    private static final int ZERO_AHEAD_BYTES = Integer.getInteger("ahead", 2048);
+
+    /** Lines that are zeroed together are fetched together. This is about as many misses as a CPU can have at once. */
+    private static final int ZERO_BATCH_BYTES = Integer.getInteger("batch", 24) * LINE;
 
     private final MappedBuffer payload;
     private final long statusAddress;
@@ -33,12 +40,18 @@ public abstract class RingWriter {
     /** Exclusive limit for the end position of a record. The line at the end of a record holds the next header. */
     private long ready;
 
-    /** The address of a header that was zeroed in advance. */
+    /** Every line from the position up to this one starts with a zero word, but for those inside a claim. */
     private long zeroed;
+
+    private int lastLength;
 
     private long claimedHeader;
     private long claimedWord;
+    
+    /** The position whose header's line has been prefetched. */
     private long prefetched;
+
+
 
     /** {@code address} must hold a zero header. */
     protected RingWriter(Mapping memory, long statusOffset, long address) {
@@ -79,10 +92,18 @@ public abstract class RingWriter {
      * For a caller that is likely to write within some tens of nanoseconds: starts to take the next record's line from
      * the reader, which is spinning on it. Java has no prefetch, so this stores to a word that the record will overwrite.
      */
-    public final void prefetch() {
+    public final void prefetchHeader() {
         if (prefetched != position) {
             prefetched = position;
             Raw.putLong(this, address(), WORD_OFFSET, 0);
+        }
+    }
+
+    /** For a caller with nothing to do: takes some of the lines that the next record will need, if it is like the last. */
+    public final void prefetchPayload() {
+        long wanted = position + lastLength + ZERO_AHEAD_BYTES;
+        if (zeroed < wanted && !hasClaim()) {
+            zeroUpTo(Math.min(wanted, zeroed + ZERO_BATCH_BYTES));
         }
     }
 
@@ -104,14 +125,13 @@ public abstract class RingWriter {
 
     /** Cuts the claim down to its first {@code length} bytes. */
     public final void shorten(int length) {
-        // The header that was zeroed in advance may lie in the rest, and have been written since.
-        zeroed = NOWHERE;
+        zeroed = position;
         claimedHeader = RecordLayout.header(RecordLayout.type(claimedHeader), length);
         payload.resize(length);
     }
 
     public final void abort() {
-        zeroed = NOWHERE;
+        zeroed = position;
         endClaim();
     }
 
@@ -140,7 +160,8 @@ public abstract class RingWriter {
         Raw.putLong(this, address, 0);
         origin = address - position;
         ready = position;
-        zeroed = NOWHERE;
+        zeroed = position;
+        
         return left;
     }
 
@@ -156,23 +177,32 @@ public abstract class RingWriter {
     }
 
     private void publish(long header, long word) {
-        long length = RecordLayout.length(header);
         long record = address();
-        if (record + length != zeroed) {
+        int length = RecordLayout.length(header);
+        long end = position + length;
+        if (end > zeroed) {
+            zeroed = end;
             Raw.putLong(this, record + length, 0);
         }
         Raw.putLong(this, record, WORD_OFFSET, word);
         // Release: pairs with the load in RingReader.load.
         Raw.putLongRelease(this, record, header);
-        long end = position + length;
         position = end;
-        // Guess that the next record is as long, so that its commit has no second cache line to wait for.
-        if (end + length < ready) {
-            zeroed = record + 2 * length;
-            Raw.putLong(this, record + 2 * length, 0);
-        } else {
-            zeroed = NOWHERE;
+        if (zeroed < end + ZERO_AHEAD_BYTES) {
+            lastLength = length;
+            zeroUpTo(zeroed + ZERO_BATCH_BYTES);
         }
+    }
+
+    /** Takes lines from the reader's cache, and spares later records the store that ends them. */
+    private void zeroUpTo(long wanted) {
+        long last = Math.min(wanted, ready - 1);
+        long line = zeroed;
+        while (line + LINE <= last) {
+            line += LINE;
+            Raw.putLong(this, origin + line, 0);
+        }
+        zeroed = line;
     }
 
     private long status() {
