@@ -44,6 +44,8 @@ final class JournalReader implements AutoCloseable {
     JournalReader(Path directory) {
         this.directory = directory;
         into = BytesStore.wrap(entry.address(), Entry.MAX_BYTES).bytesForWrite();
+        // Chronicle's check would refuse a hand-over to another thread.
+        into.singleThreadedCheckDisabled(true);
     }
 
     /** Reads the next record into {@link #entry}. */

@@ -17,9 +17,11 @@ import io.casement.tests.support.BusyThread;
 import io.casement.tests.support.Eventually;
 import io.casement.tests.support.Listener;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -88,6 +90,34 @@ class JournalThreadsTest extends Journaling {
 
             assertThat(listener.drain(replay)).containsExactly("+a", "a0", "a1", "a2");
         }
+    }
+
+    @Test
+    void recordersAndReadersPassFromThreadToThreadAcrossFiles() {
+        Listener replayed = new Listener();
+        Listener caughtUp = new Listener();
+        try (Recorder recorder = openRecorder();
+                Replay replay = Replay.open(journal, Position.OLDEST)) {
+            for (int turn = 0; turn < 6; turn++) {
+                inNewThread(() -> recordCycles(recorder, 1, 1));
+                now = now.minus(turn % 2 == 0 ? CYCLE : Duration.ZERO);
+                inNewThread(recorder::sync);
+                inNewThread(() -> replayed.drain(replay));
+            }
+            Subscriber late = Journal.subscribe(me, journal, Position.OLDEST, Delivery.LOSSY, PATIENCE);
+            for (int turn = 0; turn < 6; turn++) {
+                inNewThread(() -> late.poll(caughtUp, 1));
+            }
+        }
+
+        assertThat(replayed.events)
+                .containsExactly("+a", "a0", "a1", "a2", "a3", "a4", "a5")
+                .isEqualTo(caughtUp.events);
+    }
+
+    private static void inNewThread(Runnable work) {
+        CompletableFuture.runAsync(work, task -> Thread.ofPlatform().start(task))
+                .join();
     }
 
     private BusyThread holdAtTurnstile(Runnable call) {
