@@ -28,6 +28,9 @@ public final class ThreadGuard {
 
     private volatile Call bias = NO_BIAS;
 
+    /** The thread of {@link #bias}, one load nearer. */
+    private volatile @Nullable Thread biasedThread;
+
     // The rest is guarded by the monitor.
     private Call last = unbiased;
     private @Nullable Thread previousThread;
@@ -78,6 +81,13 @@ public final class ThreadGuard {
         return enterWithoutBias();
     }
 
+    /**
+     * If true, no other thread is in a call. A brief call that changes nothing guarded may then go on without entering.
+     */
+    public boolean isBiasedToCaller() {
+        return biasedThread == Thread.currentThread();
+    }
+
     /** For an error that a second thread would explain: a sentence that names the last two, or else nothing. */
     public synchronized String describeHandOver() {
         return previousThread == null
@@ -97,6 +107,7 @@ public final class ThreadGuard {
             // A new object, because a thread that lost the bias may still store to the old one.
             last = new Call(caller);
             bias = last;
+            biasedThread = caller;
         } else {
             last = unbiased;
             last.thread = caller;
@@ -116,6 +127,7 @@ public final class ThreadGuard {
                 bias = revoked;
                 throw notFenced;
             }
+            biasedThread = null;
             runForBias = Math.clamp(2L * runForBias, MIN_RUN_AFTER_REVOKING, MAX_RUN);
         }
         run = 0;
