@@ -55,6 +55,16 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
 
     public abstract AbstractLock ownLock();
 
+    public void joinGroup(Epoch target) {
+        rules.joinGroup(target);
+    }
+
+    /**
+     * Whether a copy may skip the guard and the checks: the rules allow it, it is over at once and changes nothing but
+     * the data, and no other thread is in a call. Marking it as in progress would take about as long as making it.
+     */
+    protected abstract boolean isQuick(long offset, long length, boolean write);
+
     protected abstract boolean hasOwner();
 
     protected abstract void write(long offset, MemorySegment source, long sourceOffset, long length);
@@ -143,6 +153,10 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
 
     @Override
     public final void put(long offset, MemorySegment source, long sourceOffset, long length) {
+        if (isQuick(offset, length, true)) {
+            write(offset, source, sourceOffset, length);
+            return;
+        }
         try (var _ = enter()) {
             rules.requireAccess(offset, length, true);
             write(offset, source, sourceOffset, length);
@@ -167,6 +181,10 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
 
     @Override
     public final void putLong(long offset, long value) {
+        if (isQuick(offset, Long.BYTES, true)) {
+            writeLong(offset, value);
+            return;
+        }
         try (var _ = enter()) {
             rules.requireAccess(offset, Long.BYTES, true);
             writeLong(offset, value);
@@ -175,6 +193,10 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
 
     @Override
     public final void putInt(long offset, int value) {
+        if (isQuick(offset, Integer.BYTES, true)) {
+            writeInt(offset, value);
+            return;
+        }
         try (var _ = enter()) {
             rules.requireAccess(offset, Integer.BYTES, true);
             writeInt(offset, value);
@@ -183,6 +205,10 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
 
     @Override
     public final void get(long offset, MemorySegment into, long intoOffset, long length) {
+        if (isQuick(offset, length, false)) {
+            read(offset, into, intoOffset, length);
+            return;
+        }
         try (var _ = enter()) {
             rules.requireAccess(offset, length, false);
             read(offset, into, intoOffset, length);
@@ -207,6 +233,9 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
 
     @Override
     public final long getLong(long offset) {
+        if (isQuick(offset, Long.BYTES, false)) {
+            return readLong(offset);
+        }
         try (var _ = enter()) {
             rules.requireAccess(offset, Long.BYTES, false);
             return readLong(offset);
@@ -215,6 +244,9 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
 
     @Override
     public final int getInt(long offset) {
+        if (isQuick(offset, Integer.BYTES, false)) {
+            return readInt(offset);
+        }
         try (var _ = enter()) {
             rules.requireAccess(offset, Integer.BYTES, false);
             return readInt(offset);
@@ -387,21 +419,21 @@ public abstract sealed class AbstractWindow implements Window permits LocalWindo
 
     @Override
     public final void flush() {
-        try (var _ = enter()) {
+        try (var _ = isQuick(0, 0, false) ? null : enter()) {
             complete();
         }
     }
 
     @Override
     public final void flushLocal() {
-        try (var _ = enter()) {
+        try (var _ = isQuick(0, 0, false) ? null : enter()) {
             completeLocally();
         }
     }
 
     @Override
     public final void sync() {
-        try (var _ = enter()) {
+        try (var _ = isQuick(0, 0, false) ? null : enter()) {
             fence();
         }
     }

@@ -5,6 +5,9 @@ public interface Epoch {
     /** Requires an access epoch for this part, and may wait for its owner's post. */
     void admit();
 
+    /** Whether {@link #admit} would return at once and change nothing. */
+    boolean isUnderWay();
+
     void requireLockable();
 
     void setLocked(boolean held);

@@ -101,6 +101,11 @@ public final class Rules {
         admit(write);
     }
 
+    /** Whether {@link #requireAccess} would return at once and change nothing. Neither number is negative. */
+    public boolean allows(long offset, long length, boolean write) {
+        return offset <= size - length && (writable || !write) && (epochs == null || epochs.isUnderWay()) && !closed;
+    }
+
     /** For an atomic, an accumulate or a versioned record. */
     public void requireAtomic(long offset, long length, int alignment, boolean write) {
         requireAligned(offset, length, alignment);

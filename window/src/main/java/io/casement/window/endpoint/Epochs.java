@@ -63,6 +63,11 @@ final class Epochs {
         }
 
         @Override
+        public boolean isUnderWay() {
+            return inFence ? fenceUsed : lockedAll || locked.get(rank) || (started.get(rank) && !unposted.get(rank));
+        }
+
+        @Override
         public void requireLockable() {
             requirePassiveAllowed("lock");
             requireNot(exposed && rank == group.rank(), "lock this rank's own window", "between post and await");

@@ -299,7 +299,7 @@ public final class LocalGroupWindow implements GroupWindow {
         AbstractWindow window = rank == group.rank()
                 ? own
                 : Windows.attach(owner, nameFor(directory[2 * rank + 1]), true, ATTACH_PATIENCE);
-        window.rules.joinGroup(epochs.new Target(rank));
+        window.joinGroup(epochs.new Target(rank));
         window.setTimeout(epochs.timeout());
         assertedLocks.put(rank, new GroupLock(guard, () -> {
             window.rules.onLockChanged(false);

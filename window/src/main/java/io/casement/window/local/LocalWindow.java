@@ -12,6 +12,7 @@ import io.casement.shm.memory.Span;
 import io.casement.shm.memory.Word;
 import io.casement.transport.Link;
 import io.casement.window.base.AbstractWindow;
+import io.casement.window.base.Epoch;
 import io.casement.window.base.Rules;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A window whose memory is mapped here. Each step copies, or passes the work on. */
 public final class LocalWindow extends AbstractWindow {
+    /** A longer copy is guarded, since that is no more than a few percent of its time. */
+    private static final long MAX_QUICK_BYTES = 4096;
+
     private final WindowFile file;
     private final Mapping memory;
     private final Word replaced;
@@ -31,6 +35,9 @@ public final class LocalWindow extends AbstractWindow {
     private final Notifications notifications;
     private final TicketLock lock;
     private final Span bytes = new Span();
+
+    /** The size while the rules allow any copy in range, and otherwise -1. It saves a tenth of a small put. */
+    private long unrestrictedBytes;
 
     /**
      * What a window is opened as. {@code principal} is null, or the link to the host that this origin stands in for.
@@ -50,6 +57,7 @@ public final class LocalWindow extends AbstractWindow {
                 onRelease);
         this.file = file;
         memory = file.memory;
+        unrestrictedBytes = role.writable ? file.size : -1;
         replaced = file.replacedFlag();
         Link principal = role.principal;
         Origins origins = new Origins(
@@ -67,6 +75,21 @@ public final class LocalWindow extends AbstractWindow {
     public MemorySegment segment() {
         rules.requireOpen();
         return memory.segment(DATA, file.size, rules.isWritable());
+    }
+
+    @Override
+    public void joinGroup(Epoch target) {
+        super.joinGroup(target);
+        unrestrictedBytes = -1;
+    }
+
+    @Override
+    protected boolean isQuick(long offset, long length, boolean write) {
+        return guard != null
+                && guard.isBiasedToCaller()
+                && offset >= 0
+                && Long.compareUnsigned(length, MAX_QUICK_BYTES) <= 0
+                && (offset <= unrestrictedBytes - length || rules.allows(offset, length, write));
     }
 
     @Override
@@ -249,6 +272,7 @@ public final class LocalWindow extends AbstractWindow {
 
     @Override
     protected void free() {
+        unrestrictedBytes = -1;
         file.close();
     }
 

@@ -49,6 +49,11 @@ public final class RemoteWindow extends AbstractWindow {
     }
 
     @Override
+    protected boolean isQuick(long offset, long length, boolean write) {
+        return false;
+    }
+
+    @Override
     protected boolean hasOwner() {
         try {
             Header.write(attachment.record, Header.IS_OWNED, 0, 0, 0, 0);
