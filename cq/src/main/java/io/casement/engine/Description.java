@@ -81,11 +81,12 @@ public abstract sealed class Description implements Envelope
         hasData = true;
     }
 
-    /** Takes the immediate data off the end of an inline message. */
-    final void takeData(MappedBuffer payload) {
+    /** Takes the immediate data off the end of an inline message, and gives the length that is left. */
+    final int takeData(MappedBuffer payload) {
         length -= Long.BYTES;
         setData(payload.getLong((int) length));
         payload.resize((int) length);
+        return (int) length;
     }
 
     /** The error for this message and too little room, which {@code remedy} follows. */

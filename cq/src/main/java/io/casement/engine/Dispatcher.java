@@ -1,5 +1,6 @@
 package io.casement.engine;
 
+import io.casement.shm.memory.MappedBuffer;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.Inbox;
@@ -222,6 +223,8 @@ final class Dispatcher {
         State state = connection.telling;
         HeaderRingReader reader = connection.reader;
         PolledMessage message = state.inPlace;
+        MappedBuffer payload = reader.payload();
+        Tally received = state.received;
         long header = first;
         state.replies.prefetchHeader();
         inHandler = true;
@@ -232,14 +235,12 @@ final class Dispatcher {
                 if (tag < 0) {
                     break;
                 }
-                message.tag = tag;
-                message.length = reader.payload(header).capacity();
-                if (type != Frames.INLINE) {
-                    message.takeData(reader.payload());
-                }
+                int length = reader.point(payload, header);
                 // First, because a handler that throws has consumed its message.
                 reader.advance(header);
-                state.received.add((int) message.length);
+                message.tag = tag;
+                message.length = length;
+                received.add(type == Frames.INLINE ? length : message.takeData(payload));
                 budget--;
                 handler.onMessage(message);
                 if (budget == 0 || !message.isUndecided() || reader.isCheckpointDue()) {
@@ -254,7 +255,7 @@ final class Dispatcher {
                 finishUnusual(connection);
             }
             message.close();
-            reader.release();
+            payload.resize(0);
         }
         requireStillOpen();
         if (header == RingReader.NOTHING) {

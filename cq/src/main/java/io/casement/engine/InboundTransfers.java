@@ -223,6 +223,8 @@ final class InboundTransfers {
                 return 1;
             }
             if (copied) {
+                // Keeps a waiting sender from falling asleep, which would cost the end of the transfer a wake-up.
+                link.flush();
                 advance(length);
             } else {
 

@@ -23,6 +23,7 @@ final class Inflow {
 
     private final Connection connection;
     private final Engine engine;
+    private final PostedQueue posted;
     private final Link link;
     private final HeaderRingReader reader;
     private final RingWriter replies;
@@ -40,10 +41,12 @@ final class Inflow {
     // The frame that hasFrame last found.
     private long header;
     private long word;
+    private int length;
 
     Inflow(Connection connection) {
         this.connection = connection;
         engine = connection.engine;
+        posted = engine.matcher.posted;
         link = connection.link;
         reader = link.reader();
         replies = link.writer();
@@ -76,6 +79,7 @@ final class Inflow {
 
         header = found;
         word = reader.word();
+        length = RecordLayout.payloadLength(found) - (hasData() ? Long.BYTES : 0);
         return true;
     }
 
@@ -84,19 +88,24 @@ final class Inflow {
         backoff.onCaughtUp(received.messages(), reader.position());
     }
 
+    /** For a caller that is about to take a message, and may well answer it. */
+    void expectReply() {
+        replies.prefetchHeader();
+    }
+
     /** Whether the frame is an inline message on this route, with this tag or any, that no posted receive wants. */
     boolean isMessage(Route route, long tag) {
         int type = RecordLayout.type(header);
         return (type == route.inlineType || (type == (route.inlineType | Frames.HAS_DATA) && length() >= 0))
                 && word >= 0
                 && (word == tag || tag == Inbox.ANY_TAG)
-                && !engine.matcher.posted.wants(route, word);
+                && !posted.wants(route, word);
     }
 
     /** The length of the frame's inline message. Negative if it is too short for its immediate data. */
     int length() {
-        return RecordLayout.payloadLength(header) - (hasData() ? Long.BYTES : 0);
-    }
+return length;
+}
 
     /** Describes the frame's inline message, and gives its bytes, which last until {@link #consume}. */
     MappedBuffer open(Route route, Description envelope) {
@@ -152,12 +161,10 @@ final class Inflow {
 
     /** Copies an inline message into the unexpected queue. The caller counts it, and passes its frame. */
     void stage(Description envelope, MappedBuffer payload) {
-        int length = payload.capacity();
-        if (envelope.route().account.hold(Frames.HEADER_CHARGE + length)) {
-            Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE + length);
+        int size = payload.capacity();
+if (envelope.route().account.hold(Frames.HEADER_CHARGE + size)) { Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE + size);
             arrival.describe(envelope);
-            arrival.copy = engine.blocks.take(length);
-            arrival.copy.putBytes(0, payload, 0, length);
+            arrival.copy = engine.blocks.take(size); arrival.copy.putBytes(0, payload, 0, size);
             engine.matcher.queue(arrival);
         }
     }
@@ -229,7 +236,7 @@ final class Inflow {
             reject();
             return;
         }
-        for (Receive receive; (receive = engine.matcher.posted.take(route, word)) != null; ) {
+        for (Receive receive; (receive = posted.take(route, word)) != null; ) {
             if (receive.fill(open(route, receive), null)) {
                 consume(route);
                 return;
@@ -246,15 +253,15 @@ final class Inflow {
             reject();
             return;
         }
-        long length = offer.getLong(Frames.LENGTH);
+        long offered = offer.getLong(Frames.LENGTH);
         long slot = offer.getLong(Frames.OFFER_SLOT);
-        if (length < 0 || !transfers.isFree(slot) || !route.account.holdHeader()) {
+        if (offered < 0 || !transfers.isFree(slot) || !route.account.holdHeader()) {
             reject();
             return;
         }
         Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE);
-        arrival.describe(route, word, length);
-        if (hasData()) {
+        arrival.describe(route, word, offered);
+ if (hasData()) {
             arrival.setData(offer.getLong(Frames.OFFER_DATA));
         }
         long location = offer.getLong(Frames.OFFER_LOCATION);
@@ -268,16 +275,16 @@ final class Inflow {
             reject();
             return;
         }
-        long length = handOver.getLong(Frames.LENGTH);
+        long given = handOver.getLong(Frames.LENGTH);
         long offset = handOver.getLong(Frames.GIFT_OFFSET);
         boolean homecoming = handOver.getLong(Frames.GIFT_IS_HOMECOMING) != 0;
         HeapBuffer gift =
-                homecoming ? connection.loans.takeBack(offset, length) : connection.loans.borrow(offset, length);
+                homecoming ? connection.loans.takeBack(offset, given) : connection.loans.borrow(offset, given);
         if (gift != null && route.account.holdHeader()) {
             Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE);
-            arrival.describe(route, word, length);
+            arrival.describe(route, word, given);
             arrival.gift = gift;
-            connection.counts.addReceived(DataPath.HANDED_OVER, 1, length);
+            connection.counts.addReceived(DataPath.HANDED_OVER, 1, given);
             consume();
             engine.matcher.arrive(arrival);
         }

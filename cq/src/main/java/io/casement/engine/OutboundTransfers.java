@@ -18,7 +18,10 @@ final class OutboundTransfers {
     /** Slots that the user's lane leaves for the library's. */
     private static final int RESERVED_SLOTS = 64;
 
-    static final int CHUNK = Integer.getInteger("chunk", 1 << 20);
+    /** In shared memory, the receiver cannot start before the first chunk is in, nor end before the last. */
+    private static final int SHARED_CHUNK_BYTES = 8 * 1024;
+
+    private final int chunkBytes;
 private final Link link;
     /** Null in a slot that is free, or whose send was withdrawn. */
     private final @Nullable Send[] sends = new Send[Link.TRANSFER_SLOTS];
@@ -31,6 +34,7 @@ private final Link link;
     OutboundTransfers(Connection connection) {
         this.connection = connection;
         link = connection.link;
+        chunkBytes = link.sharesMemory() ? Math.min(link.maxPayload(), SHARED_CHUNK_BYTES) : link.maxPayload();
     }
 
     boolean isStreaming() {
@@ -116,7 +120,7 @@ private final Link link;
     }
 
     private boolean tryChunk(Send send) {
-        int length = (int) Math.min(send.length - send.bytesStreamed, Math.min(link.maxPayload(), CHUNK));
+        int length = (int) Math.min(send.length - send.bytesStreamed, chunkBytes);
         Outbox outbox = connection.outbox;
         if (!outbox.tryReserve(length)) {
             return false;

@@ -1,5 +1,6 @@
 package io.casement.engine;
 
+import io.casement.shm.ring.RingSize;
 import io.casement.Completion;
 import io.casement.inline.Tally;
 import io.casement.monitor.DataPath;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes one link's messages, each lane in the order sent and within the credit that the peer has given. */
 final class Outbox {
+
+    /** Up to here, two CPUs that copy through the ring side by side are quicker than the kernel's one copy. */
+    private static final long MAX_STREAMED_BYTES = 128 * 1024;
 
     final RingWriter writer;
     final OutboundTransfers transfers;
@@ -270,7 +274,7 @@ final class Outbox {
         if (header == null) {
             return false;
         }
-        send.location = send.length > maxInlineLength ? link.locate(send.payload) : Link.NOWHERE;
+        send.location = locate(send);
         header.putLong(Frames.LENGTH, send.length);
         header.putLong(Frames.OFFER_DATA, send.data);
         header.putLong(Frames.OFFER_LOCATION, send.location);
@@ -278,6 +282,15 @@ final class Outbox {
         commit();
         send.route().lane.offersAndGifts++;
         return true;
+    }
+
+    /** Where the receiver may fetch a send's bytes from. */
+    private long locate(Send send) {
+        long location = send.length > maxInlineLength ? link.locate(send.payload) : Link.NOWHERE;
+        boolean isPrivate = location > 0;
+        return isPrivate && send.isAttended && send.length <= MAX_STREAMED_BYTES && link.ringBytes() >= RingSize.ELASTIC.minimum()
+                ? Link.NOWHERE
+                : location;
     }
 
     private boolean tryGive(Send send, HeapBuffer gift) {

@@ -1,5 +1,6 @@
 package io.casement.engine;
 
+import io.casement.shm.memory.Span;
 import io.casement.Group;
 import io.casement.Peer;
 import io.casement.PeerLostException;
@@ -12,6 +13,7 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
     final Connection connection;
     final Outbox.Lane lane;
     final Account account;
+    final Inflow inflow;
     final MessageWriter writer;
 
     /** The type of the frames in which this peer's inline messages come. */
@@ -35,7 +37,8 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
         this.connection = connection;
         this.nobody = nobody;
         lane = connection.outbox.lane(Frames.laneOf(context.id));
-        account = connection.inflow.account(Frames.laneOf(context.id));
+        inflow = connection.inflow;
+        account = inflow.account(Frames.laneOf(context.id));
         inlineType = context.id << Frames.CONTEXT_SHIFT | Frames.INLINE;
         writer = new MessageWriter(
                 engine.guard, connection.outbox.writer, lane.inline, connection.link.peerName(), this::flush);
@@ -80,7 +83,7 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
 
     @Override
     public final long receiveBacklog() {
-        return connection.inflow.account(0).held();
+        return inflow.account(0).held();
     }
 
     @Override
@@ -104,16 +107,18 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
 
     /** Whether the frame that the link is at is a message for a receive with this tag and this much room. */
     final boolean isNext(long tag, long room) {
-        return connection.inflow.isMessage(this, tag) && connection.inflow.length() <= room;
+        return inflow.isMessage(this, tag) && inflow.length() <= room;
     }
 
     /** Copies the message that {@link #isNext} into a receive's buffer, and describes it there. */
     final void takeNext(Receive receive) {
-        connection.outbox.writer.prefetchHeader();
-        MappedBuffer payload = connection.inflow.open(this, receive);
-        receive.into.copyFrom(payload, 0, payload.capacity());
-        connection.inflow.consume(this);
-    }
+Inflow frames = inflow;
+        Span into = receive.into;
+        frames.expectReply();
+        MappedBuffer payload = frames.open(this, receive);
+        into.copyFrom(payload, 0, payload.capacity());
+        frames.consume(this);
+}
 
     final int frameType(int kind) {
         return remoteContext << Frames.CONTEXT_SHIFT | kind;

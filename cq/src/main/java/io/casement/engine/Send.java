@@ -13,6 +13,9 @@ final class Send extends Operation {
     final Span payload = new Span();
     boolean synchronous;
     boolean isNotice;
+
+    /** Whether a call does nothing but wait for this, and so can stream it at once. */
+    boolean isAttended;
     /** The buffer that this hands over, in place of a payload. */
     @Nullable
     HeapBuffer gift;
@@ -43,6 +46,7 @@ final class Send extends Operation {
         describe(to, messageTag, payload.length());
         pending = true;
         synchronous = false;
+        isAttended = false;
         return this;
     }
 

@@ -141,17 +141,18 @@ final class SendingRoute extends Route {
 
     @Override
     public SendStatus tryClaim(long tag, long length) {
-        try (var _ = guard.enter()) {
-            if (hasRoomForClaim(tag, length)) {
+try (var _ = guard.enter()) {
+            if (writer.hasRoom(tag, length) || makeRoom(tag, length)) {
                 writer.claim(tag, length);
-            } else if (isNobody()) {
-                claimInBacklog(tag, length);
-            } else {
-                return countedRefusal();
+                return SendStatus.OK;
             }
-            return SendStatus.OK;
+            requireInline(length);
+            if (isNobody()) {
+                claimInBacklog(tag, length);
+            }
+            return countedRefusal();
         }
-    }
+}
 
     @Override
     public Claim currentClaim() {
@@ -253,13 +254,7 @@ final class SendingRoute extends Route {
         return hasRoom;
     }
 
-    private boolean hasRoomForClaim(long tag, long length) {
-        if (writer.hasRoom(tag, length) || makeRoom(tag, length)) {
-            return true;
-        }
-        requireInline(length);
-        return false;
-    }
+
 
     /** For when the writer has no room: throws if the call is at fault, and otherwise makes room if it can at once. */
     private boolean makeRoom(long tag, long length) {
@@ -287,6 +282,7 @@ final class SendingRoute extends Route {
             outbox.backlog.add(prepared);
             return true;
         }
+        send.isAttended = true;
         outbox.submit(send);
         return await(deadline);
     }
@@ -323,12 +319,17 @@ final class SendingRoute extends Route {
     }
 
     private @Nullable Claim claim(long tag, long length, long deadline) {
+MessageWriter target = writer;
         try (var _ = guard.enter()) {
-            return hasRoomForClaim(tag, length) ? writer.claim(tag, length) : awaitClaim(tag, length, deadline);
+            return target.hasRoom(tag, length) ? target.claim(tag, length) : awaitClaim(tag, length, deadline);
         }
-    }
+}
 
     private @Nullable Claim awaitClaim(long tag, long length, long deadline) {
+        if (makeRoom(tag, length)) {
+            return writer.claim(tag, length);
+        }
+        requireInline(length);
         countedRefusal();
         requireAlive();
         if (isNobody() || engine.dispatcher.isInHandler()) {

@@ -11,6 +11,9 @@ import org.agrona.MutableDirectBuffer;
 /**
  * The way of every inline message into a ring, for a peer or a topic, whether claimed or copied. Its owner asks {@link
  * #hasRoom}, finds out why only if that is false, and then calls {@link #claim} or {@link #write}.
+ *
+ * <p>Fields are copied to locals before any store, as the JIT loads them again after each fence, and a CPU that does not
+ * speculate past stores then waits for each such load in turn.
  */
 public final class MessageWriter implements Claim {
     private final ThreadGuard guard;
@@ -60,13 +63,16 @@ public final class MessageWriter implements Claim {
     }
 
     public void write(long tag, Span bytes) {
-        ring.write(type, tag, bytes);
-        afterPublishing((int) bytes.length());
-    }
+RingWriter target = ring;
+        Tally tally = sent;
+        int length = (int) bytes.length();
+        target.write(type, tag, bytes);
+        afterPublishing(target, tally, length);
+}
 
     /** This writer, as the claim that is open. */
     public Claim currentClaim() {
-        requireClaim();
+        claimed();
         return this;
     }
 
@@ -82,11 +88,16 @@ public final class MessageWriter implements Claim {
 
     @Override
     public void commit() {
+RingWriter target = ring;
+        Tally tally = sent;
+        int ownType = type;
         try (var _ = guard.enter()) {
-            requireClaim();
-            afterPublishing(ring.commit());
+            if (!target.hasClaim(ownType)) {
+                throw noClaim();
+            }
+            afterPublishing(target, tally, target.commit());
         }
-    }
+}
 
     @Override
     public void commit(long length) {
@@ -133,19 +144,17 @@ public final class MessageWriter implements Claim {
     }
 
     private MappedBuffer claimed() {
-        requireClaim();
+if (!ring.hasClaim(type)) {
+ throw noClaim();
+}
         return payload;
-    }
+}
 
-    private void requireClaim() {
-        if (!ring.hasClaim(type)) {
-            throw noClaim();
-        }
-    }
 
-    private void afterPublishing(int length) {
-        sent.add(length);
-        if (ring.needsAttention()) {
+
+    private void afterPublishing(RingWriter target, Tally tally, int length) {
+        tally.add(length);
+        if (target.needsAttention()) {
             onAttention.run();
         }
     }

@@ -17,15 +17,22 @@ public final class ReaderBackoff {
     static final long NANOS_PER_MESSAGE = 134;
 
     static final long BYTES_PER_NANO = 4;
-    static final long MAX_PAUSE_NANOS = Long.getLong("pause", 3000);
+    static final long MIN_PAUSE_NANOS = 2000;
+
+    /**
+     * Pauses double up to this while a flood lasts. A reader's hardware prefetcher takes some dozens of lines beyond the
+     * last message, and between distant CPUs the writer needs several microseconds to get past those.
+     */
+    static final long MAX_PAUSE_NANOS = 16_000;
 
     /** A pause in which the writer could fill the ring would only hold it up. */
-    private static final int RING_BYTES_PER_NANO_OF_PAUSE = 32;
+    private static final int RING_BYTES_PER_NANO_OF_PAUSE = 16;
 
     private final LongSupplier clock;
     private final LongSupplier messagesSent;
     private final BooleanSupplier hasOtherInput;
-    private final long pauseNanos;
+    private final long maxPauseNanos;
+    private long pauseNanos;
     private long nextJudgement = MIN_RUN;
     private long runStartNanos;
     private long messagesBefore;
@@ -40,7 +47,7 @@ public final class ReaderBackoff {
         this.clock = clock;
         this.messagesSent = messagesSent;
         this.hasOtherInput = hasOtherInput;
-        pauseNanos = Math.min(ringBytes / RING_BYTES_PER_NANO_OF_PAUSE, MAX_PAUSE_NANOS);
+        maxPauseNanos = Math.min(ringBytes / RING_BYTES_PER_NANO_OF_PAUSE, MAX_PAUSE_NANOS);
         runStartNanos = clock.getAsLong();
     }
 
@@ -57,6 +64,7 @@ public final class ReaderBackoff {
         long allowance = (messages - messagesBefore) * NANOS_PER_MESSAGE + (bytes - bytesBefore) / BYTES_PER_NANO;
         boolean flooded = sent == sentBefore && now - runStartNanos <= allowance;
         nextJudgement = messages + (flooded ? 1 : MIN_RUN);
+        pauseNanos = flooded ? Math.min(Math.max(2 * pauseNanos, MIN_PAUSE_NANOS), maxPauseNanos) : 0;
         runStartNanos = now;
         messagesBefore = messages;
         bytesBefore = bytes;

@@ -60,10 +60,8 @@ final class Cursor {
             return false;
         }
         if (RecordLayout.type(header) == LogLayout.MESSAGE) {
-            passMessage(header);
-            return true;
-        }
-        if (RecordLayout.type(header) == LogLayout.GAP) {
+            sequence++;
+} else if (RecordLayout.type(header) == LogLayout.GAP) {
             sequence += Math.max(word, 0);
             indexOffset -= Math.max(word, 0);
         } else if (isMark && word > 0 && markedSequence >= 0) {
@@ -77,10 +75,7 @@ final class Cursor {
         return true;
     }
 
-    void passMessage(long header) {
-        reader.advance(header);
-        sequence++;
-    }
+
 
     private boolean trySeek(Position target) {
         long oldest = memory.getLongVolatile(LogLayout.OLDEST);

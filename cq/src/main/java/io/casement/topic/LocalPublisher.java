@@ -233,10 +233,11 @@ public final class LocalPublisher implements Publisher {
     }
 
     private @Nullable Claim claim(long tag, long length, long deadline) {
+MessageWriter target = writer;
         try (var _ = guard.enter()) {
-            return writer.hasRoom(tag, length) || makeRoom(tag, length, deadline) ? writer.claim(tag, length) : null;
+            return target.hasRoom(tag, length) || makeRoom(tag, length, deadline) ? target.claim(tag, length) : null;
         }
-    }
+}
 
     /** For when the writer has no room: throws if the call is at fault, and otherwise goes on to the next segment. */
     private boolean makeRoom(long tag, long length, long deadline) {

@@ -159,31 +159,46 @@ public final class LocalSubscriber extends AbstractSubscriber {
 
     /** Gives the handler messages for as long as nothing else comes between them, and gives how many it consumed. */
     private int handleRun(TopicHandler handler, int limit) {
-        long first = cursor.sequence;
-        teller.beginRun(payload);
+LogReader log = reader;
+        Cursor place = cursor;
+        MappedBuffer inPlace = log.payload();
+        long first = place.sequence;
+        Teller.View message = teller.beginRun(payload);
         try {
-            for (long header;
-                    cursor.sequence - first < limit && reader.isRecord(header = reader.load(), LogLayout.MESSAGE); ) {
-                long tag = reader.word();
-                MappedBuffer inPlace = reader.payload(header);
+            for (long header; place.sequence - first < limit && log.isRecord(header = log.load(), LogLayout.MESSAGE); ) {
+                long tag = log.word();
+                log.point(inPlace, header);
                 if (copies != null && !tryCopy(inPlace)) {
                     break;
                 }
-                if (!deliver(handler, header, tag)) {
-                    break;
+                boolean consumed = true;
+                try {
+                    consumed = message.deliver(handler, place.sequence, tag);
+                } finally {
+                    if (consumed) {
+                        log.advance(header);
+                        place.sequence++;
+                    }
                 }
-                if (state.getAcquire() != admitted) {
-                    requireClosedByHandler(" while its handler ran, so the message at " + (cursor.sequence - 1)
-                            + " may have changed under that");
+                if (!consumed || !isAdmittedAfterHandler()) {
                     break;
                 }
             }
         } finally {
             teller.endRun();
-            reader.release();
-            index.setRelease(cursor.index());
+            inPlace.resize(0);
+            index.setRelease(place.index());
         }
-        return (int) (cursor.sequence - first);
+        return (int) (place.sequence - first);
+}
+
+    private boolean isAdmittedAfterHandler() {
+        if (state.getAcquire() == admitted) {
+            return true;
+        }
+        requireClosedByHandler(
+                " while its handler ran, so the message at " + (cursor.sequence - 1) + " may have changed under that");
+        return false;
     }
 
     /** False if the copy cannot be believed. */
@@ -196,17 +211,7 @@ public final class LocalSubscriber extends AbstractSubscriber {
         return !reader.isOvertaken();
     }
 
-    private boolean deliver(TopicHandler handler, long header, long tag) {
-        boolean consumed = true;
-        try {
-            consumed = teller.tellNext(handler, cursor.sequence, tag);
-            return consumed;
-        } finally {
-            if (consumed) {
-                cursor.passMessage(header);
-            }
-        }
-    }
+
 
     /** False if there is nothing more for now. */
     private boolean takeOther(TopicHandler handler, long header) {

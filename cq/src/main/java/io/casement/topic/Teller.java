@@ -30,6 +30,14 @@ public final class Teller {
 
         private View() {}
 
+        /** False if the handler deferred the message, which must end the run. */
+        boolean deliver(TopicHandler handler, long messageSequence, long messageTag) {
+            sequence = messageSequence;
+            tag = messageTag;
+            handler.onMessage(this);
+            return !deferred;
+        }
+
         @Override
         public long tag() {
             return tag;
@@ -117,9 +125,8 @@ public final class Teller {
 
     /** Gives a message of the publisher that joined last. False if the handler deferred it. */
     public boolean tellMessage(TopicHandler handler, long sequence, long tag, MappedBuffer payload) {
-        beginRun(payload);
         try {
-            return tellNext(handler, sequence, tag);
+return beginRun(payload).deliver(handler, sequence, tag);
         } finally {
             endRun();
         }
@@ -127,23 +134,17 @@ public final class Teller {
 
     /** Makes ready for messages that will each be in this view in turn. */
     @SuppressWarnings("ReferenceEquality")
-    void beginRun(MappedBuffer payload) {
+    View beginRun(MappedBuffer payload) {
         if (view.payload != payload) {
             view.payload = payload;
         }
         view.incarnation = incarnation;
         view.open = true;
         inHandler = true;
+        return view;
     }
 
-    /** False if the handler deferred the message, which must end the run. */
-    boolean tellNext(TopicHandler handler, long sequence, long tag) {
-        View message = view;
-        message.sequence = sequence;
-        message.tag = tag;
-        handler.onMessage(message);
-        return !message.deferred;
-    }
+
 
     void endRun() {
         inHandler = false;

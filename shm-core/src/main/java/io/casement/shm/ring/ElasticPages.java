@@ -1,5 +1,6 @@
 package io.casement.shm.ring;
 
+import java.util.function.LongSupplier;
 import static io.casement.shm.os.VirtualMemory.PAGE_BYTES;
 
 import io.casement.shm.wait.Deadline;
@@ -51,6 +52,7 @@ public final class ElasticPages {
     private final RingSize limits;
     private final Backing backing;
     private final Consumer<BooleanSupplier> background;
+    private final LongSupplier bytesReceived;
     private final BooleanSupplier growth = this::growForStream;
 
     /** Everything below this has pages. Changed under the monitor. */
@@ -67,6 +69,7 @@ public final class ElasticPages {
 
     // The writer's.
     private long sampleStart;
+    private long receivedAtSampleStart;
     private long sampleStartNanos = Deadline.now();
     private long retryNanos;
 
@@ -74,11 +77,16 @@ public final class ElasticPages {
     private long reviewPosition;
     private long reviewNanos = Deadline.now();
 
-    /** {@code background} runs a task on the background thread, again and again until it gives true. */
-    public ElasticPages(RingSize limits, Backing backing, Consumer<BooleanSupplier> background) {
+    /**
+     * @param background runs a task on the background thread, again and again until it gives true
+     * @param bytesReceived a running total for the other direction. A conversation is quicker in a ring that stays in
+     *     the cache, so only what exceeds this counts as a stream
+     */
+    public ElasticPages(RingSize limits, Backing backing, Consumer<BooleanSupplier> background, LongSupplier bytesReceived) {
         this.limits = limits;
         this.backing = backing;
         this.background = background;
+        this.bytesReceived = bytesReceived;
         size = limits.minimum();
         extent = size;
     }
@@ -146,12 +154,16 @@ public final class ElasticPages {
 
     private void sampleRate(long position) {
         long now = Deadline.now();
-        long earned = (position - sampleStart) * LAP_NANOS / Math.max(now - sampleStartNanos, 1);
+        long received = bytesReceived.getAsLong();
+        long sampled = position - sampleStart;
+        long streamed = Math.max(sampled - (received - receivedAtSampleStart), 0);
+        long earned = streamed * LAP_NANOS / Math.max(now - sampleStartNanos, 1);
         long most = Math.clamp((long) MAX_GROWTH_FACTOR * size, MIN_SAMPLE_BYTES, limits.capacity());
         int target = (int) Long.highestOneBit(Math.min(earned, most));
         sampleStart = position;
+        receivedAtSampleStart = received;
         sampleStartNanos = now;
-        if (target > Math.max(size, RingSize.NOMINAL) && wanted == 0) {
+        if (2 * streamed > sampled && target > Math.max(size, RingSize.NOMINAL) && wanted == 0) {
             wanted = target;
             background.accept(growth);
         }

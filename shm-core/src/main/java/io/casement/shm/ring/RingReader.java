@@ -70,24 +70,28 @@ public abstract class RingReader {
     }
 
     public final MappedBuffer payload(long header) {
-        payload.moveToAddress(address() + RecordLayout.PAYLOAD_OFFSET, RecordLayout.payloadLength(header));
+        point(payload, header);
         return payload;
     }
 
-    /** Moves past a record, whose payload stays readable until {@link #release}. */
+    /** Points a view of this memory at the next record's payload, and gives its length. */
+    public final int point(MappedBuffer view, long header) {
+        int length = RecordLayout.payloadLength(header);
+        view.moveToAddress(address() + RecordLayout.PAYLOAD_OFFSET, length);
+        return length;
+    }
+
+    /** Moves past a record, and leaves the view of its payload as it is. */
     public final void advance(long header) {
         position += RecordLayout.length(header);
     }
 
-    /** Says that the last payload is no longer being read. */
-    public final void release() {
-        payload.resize(0);
-    }
+
 
     public final void consume(long header) {
         advance(header);
-        release();
-    }
+        payload.resize(0);
+}
 
     /** For a look that found nothing, and that is not followed by any work. Cheap unless it is the first in a row. */
     public final void idle() {

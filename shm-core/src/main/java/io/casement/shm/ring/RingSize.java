@@ -17,7 +17,7 @@ public record RingSize(int capacity, int minimum) {
     public static final int NOMINAL = 256 * 1024;
 
     /** At its smallest it just holds the longest record. */
-    public static final RingSize ELASTIC = new RingSize(Integer.getInteger("max", 16) << 20, NOMINAL / 8 + VirtualMemory.PAGE_BYTES);
+    public static final RingSize ELASTIC = new RingSize(16 << 20, NOMINAL / 8 + VirtualMemory.PAGE_BYTES);
 
     public static RingSize fixed(int capacity) {
         return new RingSize(capacity, capacity);

@@ -23,11 +23,10 @@ public abstract class RingWriter {
     private static final long NO_CLAIM = 0;
 
 
-    /** Lines are zeroed this far ahead, beyond the reach of the reader's hardware prefetcher. */
-    private static final int ZERO_AHEAD_BYTES = Integer.getInteger("ahead", 2048);
 
-    /** Lines that are zeroed together are fetched together. This is about as many misses as a CPU can have at once. */
-    private static final int ZERO_BATCH_BYTES = Integer.getInteger("batch", 24) * LINE;
+
+    /** Fewer lines than a CPU has room for in its store buffer, so that prefetching does not hold up a look. */
+    private static final int PREFETCH_STEP_BYTES = 16 * LINE;
 
     private final MappedBuffer payload;
     private final long statusAddress;
@@ -77,7 +76,7 @@ public abstract class RingWriter {
 
     /** Whether a payload of this length may be claimed or written with no other check. */
     public final boolean hasRoom(int length) {
-        return position + recordLength(length) < ready && claimedHeader == NO_CLAIM && (status() & OPEN) != 0;
+        return position + recordLength(length) < ready && claimedHeader == NO_CLAIM && (Raw.getLong(this, statusAddress) & OPEN) != 0;
     }
 
     public final boolean hasClaim() {
@@ -101,27 +100,34 @@ public abstract class RingWriter {
 
     /** For a caller with nothing to do: takes some of the lines that the next record will need, if it is like the last. */
     public final void prefetchPayload() {
-        long wanted = position + lastLength + ZERO_AHEAD_BYTES;
-        if (zeroed < wanted && !hasClaim()) {
-            zeroUpTo(Math.min(wanted, zeroed + ZERO_BATCH_BYTES));
+if (zeroed < position + lastLength && !hasClaim()) {
+            long last = Math.min(Math.min(position + lastLength, zeroed + PREFETCH_STEP_BYTES), ready - LINE);
+            while (zeroed + LINE <= last) {
+                zeroed += LINE;
+                Raw.putLong(this, origin + zeroed, 0);
+            }
         }
-    }
+}
 
     /** Opens the next record, for which there must be room. {@code type} is above zero. */
     public final MappedBuffer claim(int type, long word, int length) {
+MappedBuffer view = payload;
+        view.moveToAddress(address() + PAYLOAD_OFFSET, length);
         claimedHeader = RecordLayout.header(type, length);
         claimedWord = word;
-        payload.moveToAddress(address() + PAYLOAD_OFFSET, length);
-        return payload;
-    }
+        return view;
+}
 
     /** Gives the payload's length. */
     public final int commit() {
-        publish(claimedHeader, claimedWord);
-        int length = payload.capacity();
-        endClaim();
+MappedBuffer view = payload;
+        int length = view.capacity();
+        long header = claimedHeader;
+        claimedHeader = NO_CLAIM;
+        view.resize(0);
+        publish(header, claimedWord);
         return length;
-    }
+}
 
     /** Cuts the claim down to its first {@code length} bytes. */
     public final void shorten(int length) {
@@ -132,7 +138,8 @@ public abstract class RingWriter {
 
     public final void abort() {
         zeroed = position;
-        endClaim();
+        claimedHeader = NO_CLAIM;
+        payload.resize(0);
     }
 
     /** A claim, a copy and a commit in one. If the copy throws, nothing is published. */
@@ -146,7 +153,7 @@ public abstract class RingWriter {
      * reader asks to be woken well before it sleeps, and bounds its sleep.
      */
     public final boolean needsAttention() {
-        return (status() & (OPEN | QUIET)) != OPEN;
+        return (Raw.getLongAcquire(this, statusAddress) & (OPEN | QUIET)) != OPEN;
     }
 
     /** Where the next record's header goes. */
@@ -171,41 +178,31 @@ public abstract class RingWriter {
         Raw.putLongRelease(this, address, RecordLayout.paddingHeader(length));
     }
 
-    private void endClaim() {
-        claimedHeader = NO_CLAIM;
-        payload.resize(0);
-    }
+
 
     private void publish(long header, long word) {
         long record = address();
         int length = RecordLayout.length(header);
         long end = position + length;
         if (end > zeroed) {
-            zeroed = end;
             Raw.putLong(this, record + length, 0);
         }
         Raw.putLong(this, record, WORD_OFFSET, word);
         // Release: pairs with the load in RingReader.load.
         Raw.putLongRelease(this, record, header);
         position = end;
-        if (zeroed < end + ZERO_AHEAD_BYTES) {
-            lastLength = length;
-            zeroUpTo(zeroed + ZERO_BATCH_BYTES);
+        lastLength = length;
+        if (end >= zeroed) {
+            // So that the next small record has no second line to wait for. Zeroing more at once slows a stream.
+            zeroed = end;
+            if (end + LINE < ready) {
+                zeroed = end + LINE;
+                Raw.putLong(this, record + length + LINE, 0);
+            }
         }
     }
 
-    /** Takes lines from the reader's cache, and spares later records the store that ends them. */
-    private void zeroUpTo(long wanted) {
-        long last = Math.min(wanted, ready - 1);
-        long line = zeroed;
-        while (line + LINE <= last) {
-            line += LINE;
-            Raw.putLong(this, origin + line, 0);
-        }
-        zeroed = line;
-    }
 
-    private long status() {
-        return Raw.getLongAcquire(this, statusAddress);
-    }
+
+
 }
