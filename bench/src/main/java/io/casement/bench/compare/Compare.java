@@ -89,12 +89,23 @@ public final class Compare implements Callable<Integer> {
             List<WarmUp.Start> starts) {}
 
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Compare())
+        execute(new Compare(), arguments);
+    }
+
+    static void execute(Callable<Integer> program, String[] arguments) {
+        System.exit(new CommandLine(program)
                 .setExecutionExceptionHandler((exception, command, _) -> {
-                    command.getErr().println("compare: " + exception.getMessage());
+                    command.getErr().println(command.getCommandName() + ": " + exception.getMessage());
                     return 1;
                 })
                 .execute(arguments));
+    }
+
+    /** In shared memory, until this JVM ends. */
+    static Path temporaryFolder() throws IOException {
+        Path folder = Files.createTempDirectory(Path.of("/dev/shm"), "casement-compare-");
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> IoUtil.delete(folder.toFile(), true)));
+        return folder;
     }
 
     @Override
@@ -122,8 +133,7 @@ public final class Compare implements Callable<Integer> {
                     "--publish needs a whole run, and a page that marks the place for its tables");
         }
         List<Integer> cpus = allowed.subList(allowed.size() - 2, allowed.size());
-        Path folder = Files.createTempDirectory(Path.of("/dev/shm"), "casement-compare-");
-        Runtime.getRuntime().addShutdownHook(new Thread(() -> IoUtil.delete(folder.toFile(), true)));
+        Path folder = temporaryFolder();
         try (ProcessFamily family = new ProcessFamily("compare")) {
             Tournament tournament = new Tournament(
                     new Launch(cpus, mpirun, mpiEntrant, baseline, smoke, false), family, folder, rounds);

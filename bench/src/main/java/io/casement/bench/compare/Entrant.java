@@ -66,6 +66,19 @@ public final class Entrant {
         }
     }
 
+    static Case.Trial trialOf(Contender.Kind kind, String id, Rig rig, Path folder) {
+        Optional<Workload> workload = Workload.of(id);
+        return switch (kind) {
+            case AERON -> new AeronPipe(rig, folder, workload.orElseThrow()).trial();
+            case CHRONICLE -> new ChroniclePipe(rig, folder, workload.orElseThrow()).trial();
+            case SOCKET -> new SocketPipe(rig, folder, workload.orElseThrow()).trial();
+            default ->
+                id.equals(Variety.ID)
+                        ? new Variety(rig)
+                        : Cases.byId(id).setUp().apply(rig);
+        };
+    }
+
     private String obey(List<String> order) {
         return switch (order.getFirst()) {
             case "case" -> String.valueOf(setUp(order.get(1)));
@@ -84,16 +97,7 @@ public final class Entrant {
         trial.close();
         rig.meet();
         laps.reset();
-        Optional<Workload> workload = Workload.of(id);
-        trial = switch (kind) {
-            case AERON -> new AeronPipe(rig, folder, workload.orElseThrow()).trial();
-            case CHRONICLE -> new ChroniclePipe(rig, folder, workload.orElseThrow()).trial();
-            case SOCKET -> new SocketPipe(rig, folder, workload.orElseThrow()).trial();
-            default ->
-                id.equals(Variety.ID)
-                        ? new Variety(rig)
-                        : Cases.byId(id).setUp().apply(rig);
-        };
+        trial = trialOf(kind, id, rig, folder);
         floor.warmUp();
         return trial.granularity();
     }

@@ -1,5 +1,7 @@
 package io.casement.bench.compare;
 
+import static java.util.Objects.requireNonNull;
+
 import io.casement.journal.store.Flags;
 import io.casement.tools.Jvm;
 import io.casement.tools.bench.BenchCommand;
@@ -33,7 +35,7 @@ record Launch(
 
     List<List<String>> commands(Contender contender, Path socket) {
         if (contender.kind() != Contender.Kind.OPEN_MPI) {
-            return List.of(java(contender, socket, 0), java(contender, socket, 1));
+            return List.of(entrant(contender, socket, 0), entrant(contender, socket, 1));
         }
         List<String> command = new ArrayList<>(List.of(
                 String.valueOf(mpirun),
@@ -54,26 +56,27 @@ record Launch(
         return List.of(command);
     }
 
-    private List<String> java(Contender contender, Path socket, int side) {
+    /** All that comes before the main class. The caller may add to the list. */
+    List<String> java(Contender contender, Path folder) {
         List<String> command = Jvm.command();
         command.addAll(smoke ? List.of("-XX:TieredStopAtLevel=1") : BenchCommand.JVM_FLAGS);
-        if (confinesJvms) {
-            command.remove("-Xbatch");
-            command.addAll(0, List.of("taskset", "--cpu-list", cpus.get(side).toString()));
-        }
         command.addAll(contender.kind() == Contender.Kind.CHRONICLE ? Flags.forClassPath() : List.of());
         command.addAll(contender.flags());
         String classPath = (contender.equals(Contender.BASELINE) ? baseline + File.pathSeparator : "")
                 + System.getProperty("java.class.path");
+        command.addAll(List.of("-Dcasement.dir=" + folder, "-cp", classPath));
+        return command;
+    }
+
+    private List<String> entrant(Contender contender, Path socket, int side) {
+        List<String> command = java(contender, requireNonNull(socket.getParent()));
+        String cpu = cpus.get(side).toString();
+        if (confinesJvms) {
+            command.remove("-Xbatch");
+            command.addAll(0, List.of("taskset", "--cpu-list", cpu));
+        }
         command.addAll(List.of(
-                "-Dcasement.dir=" + socket.getParent(),
-                "-cp",
-                classPath,
-                Entrant.class.getName(),
-                socket.toString(),
-                contender.kind().name(),
-                String.valueOf(side),
-                cpus.get(side).toString()));
+                Entrant.class.getName(), socket.toString(), contender.kind().name(), String.valueOf(side), cpu));
         return command;
     }
 }

@@ -29,8 +29,9 @@ final class Tournament {
     private static final Duration START_LENGTH = Duration.ofSeconds(6);
 
     /** Those that need another program, other flags or much memory, or that take no path of their own. */
-    private static final Pattern NOT_FOR_SEASONING = Pattern.compile(
-            "floor|journal.*|fabric.ofi|large.hand-over|scale.idle.*|sweep.*|paced|one-way.*|fresh-link|.*\\.(256|1024)");
+    private static final Pattern NOT_FOR_SEASONING =
+            Pattern.compile("floor|journal.*|fabric.ofi|large.hand-over|scale.idle.*|sweep.*|paced"
+                    + "|one-way.*|fresh-link|.*\\.(256|1024)");
 
     final Map<String, Results> results = new LinkedHashMap<>();
     final List<WarmUp.Start> starts = new ArrayList<>();
