@@ -1,12 +1,16 @@
 package io.casement.stress;
 
+import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
-import io.casement.shm.ring.Frame;
 import io.casement.shm.ring.HeaderRingLayout;
 import io.casement.shm.ring.HeaderRingReader;
 import io.casement.shm.ring.HeaderRingWriter;
+import io.casement.shm.ring.RecordLayout;
+import io.casement.shm.ring.RingReader;
+import io.casement.shm.ring.RingSize;
 import io.casement.shm.wait.Doorbell;
 import java.util.concurrent.atomic.AtomicLong;
+import org.agrona.concurrent.ringbuffer.RingBufferDescriptor;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.Expect;
@@ -16,9 +20,11 @@ import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.JJJ_Result;
 import org.openjdk.jcstress.infra.results.JJ_Result;
 
-/** The publishing store of the header ring, and the handshake of the doorbell. */
+/** The stores that publish a record, end a lap and give room back, and the handshake of the doorbell. */
 public final class RingStress {
-    private static final int CAPACITY = HeaderRingLayout.MIN_CAPACITY;
+    private static final int CAPACITY = RingSize.MIN_CAPACITY;
+    private static final int PAYLOAD = 64;
+    private static final int RECORD = RecordLayout.recordLength(PAYLOAD);
     private static final int BYTES = HeaderRingLayout.bytes(CAPACITY);
     private static final int COUNT = 1 << 16;
     private static final Mapping MEMORY = Mapping.anonymous((long) COUNT * BYTES);
@@ -32,6 +38,53 @@ public final class RingStress {
         return offset;
     }
 
+    /** Both ends of a ring whose reader has got as far as a given head. */
+    private static final class Ring implements HeaderRingReader.Listener {
+        private final long base = take();
+        private final HeaderRingWriter writer;
+        private final HeaderRingReader reader;
+
+        Ring(long head) {
+            MEMORY.putLong(base + CAPACITY + RingBufferDescriptor.HEAD_POSITION_OFFSET, head);
+            // Nothing here reads the status, so any word will do for it.
+            writer = new HeaderRingWriter(MEMORY, base, CAPACITY, base + CAPACITY, null);
+            reader = new HeaderRingReader(MEMORY, base, CAPACITY, RECORD, this);
+        }
+
+        /** Writes a number and the two after it, if there is room. */
+        boolean write(long first) {
+            long room = writer.reserve(PAYLOAD);
+            if (room > 0) {
+                writer.allow(room);
+                writer.claim(1, first, PAYLOAD);
+                writer.payload().putLong(0, first + 1);
+                writer.payload().putLong(56, first + 2);
+                writer.commit();
+            }
+            return room > 0;
+        }
+
+        /** Adds up each of the three numbers of up to {@code limit} records. */
+        void read(JJJ_Result sums, int limit) {
+            long header;
+            for (int count = 0; count < limit && (header = reader.peek()) != RingReader.NOTHING; count++) {
+                sums.r1 += reader.word();
+                sums.r2 += reader.payload(header).getLong(0);
+                sums.r3 += reader.payload(header).getLong(56);
+                reader.consume(header);
+                reader.checkpoint();
+            }
+        }
+
+        @Override
+        public void onReport(boolean writerWaits) {}
+
+        @Override
+        public void onCorrupt(CorruptFileException cause) {
+            throw cause;
+        }
+    }
+
     @JCStressTest
     @Outcome(
             id = {"0, 0, 0", "1, 2, 3"},
@@ -40,29 +93,70 @@ public final class RingStress {
     @Outcome(expect = Expect.FORBIDDEN, desc = "Part of a record, or what an aborted claim left")
     @State
     public static class Publish {
-        private final long base = take();
-        private final HeaderRingWriter writer = new HeaderRingWriter(MEMORY, base, CAPACITY);
-        private final HeaderRingReader reader = new HeaderRingReader(MEMORY, base, CAPACITY, () -> {});
+        private final Ring ring = new Ring(0);
 
         @Actor
         public void write() {
-            writer.tryClaim(128);
-            writer.payload().setMemory(0, 128, (byte) -1);
-            writer.abort();
-            writer.tryClaim(64);
-            writer.payload().putLong(0, 2);
-            writer.payload().putLong(56, 3);
-            writer.commit(1, 1, 64);
+            ring.writer.allow(ring.writer.reserve(2 * PAYLOAD));
+            ring.writer.claim(1, 0, 2 * PAYLOAD).setMemory(0, 2 * PAYLOAD, (byte) -1);
+            ring.writer.abort();
+            ring.write(1);
         }
 
         @Actor
         public void read(JJJ_Result result) {
-            for (Frame frame = reader.peek(); frame != null; frame = reader.peek()) {
-                result.r1 += frame.word();
-                result.r2 += frame.payload().getLong(0);
-                result.r3 += frame.payload().getLong(56);
-                reader.consume();
+            ring.read(result, Integer.MAX_VALUE);
+        }
+    }
+
+    @JCStressTest
+    @Outcome(
+            id = {"0, 0, 0", "1, 2, 3", "11, 13, 15"},
+            expect = Expect.ACCEPTABLE,
+            desc = "Nothing, the last record of a lap, or that and the first of the next")
+    @Outcome(expect = Expect.FORBIDDEN, desc = "Part of a record, or what the lap before left")
+    @State
+    public static class Wrap {
+        private final Ring ring = new Ring(CAPACITY - 2 * RECORD);
+
+        public Wrap() {
+            MEMORY.segment(ring.base, 2L * RECORD, true).fill((byte) 1);
+        }
+
+        @Actor
+        public void write() {
+            ring.write(1);
+            ring.write(10);
+        }
+
+        @Actor
+        public void read(JJJ_Result result) {
+            ring.read(result, Integer.MAX_VALUE);
+        }
+    }
+
+    @JCStressTest
+    @Outcome(id = "2, 4, 6", expect = Expect.ACCEPTABLE, desc = "The two oldest records")
+    @Outcome(expect = Expect.FORBIDDEN, desc = "Part of one that took their place")
+    @State
+    public static class Reuse {
+        private final Ring ring = new Ring(0);
+
+        public Reuse() {
+            for (int i = 1; i < CAPACITY / RECORD; i++) {
+                ring.write(1);
             }
+        }
+
+        @Actor
+        public void write() {
+            ring.write(10);
+            ring.write(10);
+        }
+
+        @Actor
+        public void read(JJJ_Result result) {
+            ring.read(result, 2);
         }
     }
 

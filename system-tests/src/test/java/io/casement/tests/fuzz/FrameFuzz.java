@@ -9,7 +9,7 @@ import io.casement.fabric.link.Home;
 import io.casement.fabric.link.Identity;
 import io.casement.fabric.link.Keeper;
 import io.casement.fabric.link.Pipe;
-import io.casement.shm.ring.Frame;
+import io.casement.shm.ring.RingReader;
 import io.casement.shm.wait.Deadline;
 import io.casement.tests.support.Carrier;
 import io.casement.tests.support.Eventually;
@@ -84,6 +84,7 @@ class FrameFuzz {
                 self,
                 1);
         Link link = keeper.link();
+        RingReader reader = link.reader();
         Script pipe = new Script();
         keeper.connect(pipe);
         pipe.input = frame(33, 1 << 4 | 3, 2)
@@ -97,9 +98,10 @@ class FrameFuzz {
         pipe.input = ByteBuffer.wrap(bytes);
         while (pipe.input.hasRemaining() && !link.isEnded()) {
             keeper.serve(Deadline.now());
-            for (Frame frame; (frame = link.peek()) != null; link.consume()) {
-                assertThat(frame.payload().capacity()).isLessThanOrEqualTo(link.maxPayload());
+            for (long header; (header = reader.peek()) != RingReader.NOTHING; reader.consume(header)) {
+                assertThat(reader.payload(header).capacity()).isLessThanOrEqualTo(link.maxPayload());
             }
+            reader.idle();
             link.readControl((type, _) -> assertThat(type).isPositive());
         }
 
