@@ -95,7 +95,7 @@ class HeaderRingTest {
         RingSize size = RingSize.ELASTIC;
         Mapping memory = ModelRing.memoryFor(size.capacity());
         PoisonedPages backing = new PoisonedPages(memory, size);
-        ModelRing ring = new ModelRing(memory, size, 0, new ElasticPages(size, backing, _ -> {}));
+        ModelRing ring = new ModelRing(memory, size, 0, new ElasticPages(size, backing, _ -> {}, () -> 0));
         int record = 1024;
         int length = record - RecordLayout.PAYLOAD_OFFSET;
         for (int i = 0; i < 10; i++) {
