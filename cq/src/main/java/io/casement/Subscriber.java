@@ -39,7 +39,8 @@ public sealed interface Subscriber extends AutoCloseable permits AbstractSubscri
     int poll(TopicHandler handler);
 
     /**
-     * Gives the handler up to {@code limit} messages, and the news between them. Never waits.
+     * Gives the handler up to {@code limit} messages, and the news between them. Never waits, though in a flood of
+     * millions of messages a second it may spin for some microseconds to let the publisher get ahead.
      *
      * @return how many messages the handler consumed
      * @throws IllegalStateException if this subscriber has been evicted. If that was during the handler, the message

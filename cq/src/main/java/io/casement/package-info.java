@@ -5,7 +5,9 @@
  *
  * <p>An endpoint, and everything that comes from it, is for one thread at a time: <i>its endpoint's thread</i>. That
  * includes static methods that take an endpoint or a peer. Another thread may take over, if the hand-over orders the
- * two as a lock or a queue does. The library does not detect two at once. A {@code close} that any thread may call says
+ * two as a lock or a queue does. A call that overlaps another thread's throws {@link IllegalStateException}, which
+ * names both threads, before it has changed anything. Calls that only read a name, a count or a state are not checked.
+ * A {@code close} that any thread may call says
  * so. Settings, records, enums and exceptions are safe for any thread.
  *
  * <h2>How long a result lasts</h2>
