@@ -33,16 +33,19 @@ final class CollectiveQueue extends Task {
      * its ring for a moment before it is posted.
      */
     void submit(Collective collective, boolean waits) {
-        waiting.add(collective.node);
-        advance(waits);
-        if (hasWork()) {
+if (waiting.isEmpty() && !hasEnded() && group.casualty() == null) {
+            run(collective, waits);
+        }
+        if (collective.pending) {
+            waiting.add(collective.node);
+            advance();
             engine.tasks.schedule(this);
         }
-    }
+}
 
     @Override
     int doWork(int budget) {
-        return advance(false);
+        return advance();
     }
 
     @Override
@@ -50,10 +53,10 @@ final class CollectiveQueue extends Task {
         return !waiting.isEmpty();
     }
 
-    private int advance(boolean spins) {
+    private int advance() {
         int work = 0;
         for (Collective current; (current = waiting.first()) != null; ) {
-            Route casualty = group.obstacleTo(group.collectiveRoute(group.rank()));
+            Route casualty = group.casualty();
             if (casualty != null) {
                 end(casualty, true);
                 return work + 1;
@@ -62,7 +65,7 @@ final class CollectiveQueue extends Task {
                 failAll();
                 return work + 1;
             }
-            work += run(current, spins);
+            work += run(current, false);
             if (current.pending) {
                 return work;
             }
@@ -97,14 +100,16 @@ final class CollectiveQueue extends Task {
         try {
             if (!planned) {
                 planned = true;
-                algorithms.plan(current);
+                if (!schedule.begin(current)) {
+algorithms.plan(current);
+}
             }
             int work = schedule.advance(spins);
-            if (schedule.isFinished()) {
-                planned = false;
-                current.finish(Completion.Status.OK);
-            }
-            return work;
+            if (!schedule.tryFinish()) {
+return work;
+}
+planned = false; current.finish(Completion.Status.OK);
+return work + 1;
         } catch (PeerLostException e) {
             end(group.messageRoute(((Route) e.peer()).rank), true);
         } catch (RuntimeException e) {
@@ -115,6 +120,8 @@ final class CollectiveQueue extends Task {
         }
         return 1;
     }
+
+
 
     private boolean hasEnded() {
         return lostMember != null || breakdown != null;

@@ -187,31 +187,27 @@ final class Dispatcher {
         return work;
     }
 
-    /** Handles a link's messages in place. Gives 1 if it had anything else to do with the link. */
+    /** Handles a link's messages in place. Gives how many other frames there were. */
     private int readBatch(MessageHandler handler, Connection connection, long header) {
         if (budget > 0 && handleRun(handler, connection, header, connection.telling.plainType)) {
             return 0;
         }
-        dispatchBatch(handler, connection);
-        return 1;
+        return dispatchBatch(handler, connection);
     }
 
     /** Dispatches frames, and starts a run whenever the next is a message for the handler. */
-    private void dispatchBatch(MessageHandler handler, Connection connection) {
+    private int dispatchBatch(MessageHandler handler, Connection connection) {
         Inflow inflow = connection.inflow;
-        for (int dispatched = 0; inflow.hasFrameInRing(); ) {
+        int dispatched = 0;
+while (inflow.hasFrameInRing()) {
             if (inflow.isMessage(connection.route, Inbox.ANY_TAG) && mayHandleInPlace(connection)) {
-                boolean isPlain = posted.isEmpty() && inflow.type() == Frames.INLINE;
+                boolean isPlain = posted.isEmpty() && inflow.type() == Frames.INLINE && !connection.outbox.backlog.isCongested();
                 connection.telling.plainType = isPlain ? Frames.INLINE : NO_TYPE;
                 if (handleRun(handler, connection, inflow.header(), inflow.type())) {
-                    return;
-                }
-            } else if (dispatched++ == engine.progressLimit() || isCatchingUpWith(connection)) {
-                return;
-            } else {
-                inflow.dispatch();
-            }
-        }
+break; } } else if (dispatched == engine.progressLimit() || isCatchingUpWith(connection)) {
+break; } else { inflow.dispatch();
+dispatched++; } }
+return dispatched;
     }
 
     /**
@@ -236,13 +232,17 @@ final class Dispatcher {
                     break;
                 }
                 int length = reader.point(payload, header);
-                // First, because a handler that throws has consumed its message.
-                reader.advance(header);
+                
                 message.tag = tag;
                 message.length = length;
                 received.add(type == Frames.INLINE ? length : message.takeData(payload));
                 budget--;
-                handler.onMessage(message);
+                try {
+                    deliver(handler, message);
+                } finally {
+                    // Not before: a handler that waits may look at this ring, and would report the message as read.
+                    reader.advance(header);
+                }
                 if (budget == 0 || !message.isUndecided() || reader.isCheckpointDue()) {
                     break;
                 }
@@ -263,6 +263,16 @@ final class Dispatcher {
             return true;
         }
         return budget == 0;
+    }
+
+    private static void deliver(MessageHandler handler, PolledMessage message) {
+        try {
+            handler.onMessage(message);
+        } catch (Throwable thrown) {
+            // A handler that throws has consumed its message.
+            message.cancelDeferral();
+            throw thrown;
+        }
     }
 
     private void finishUnusual(Connection connection) {
@@ -351,7 +361,7 @@ final class Dispatcher {
         queued.open();
         inHandler = true;
         try {
-            handler.onMessage(queued);
+            deliver(handler, queued);
         } finally {
             inHandler = false;
             finishQueued(arrival);

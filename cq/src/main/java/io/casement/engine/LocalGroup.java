@@ -150,7 +150,7 @@ public final class LocalGroup extends AbstractInbox implements Group {
     @Override
     public void reduce(int root, MemorySegment source, MemorySegment into, ValueLayout type, Reduction reduction) {
         requireBuffers(source, into, requireRank(root) == rank() ? 1 : 0);
-        run(Kind.REDUCE, root, source, into, kernel(source, type, reduction));
+        run(Kind.REDUCE, root, source, root == rank() ? into : NONE, kernel(source, type, reduction));
     }
 
     @Override
@@ -162,7 +162,7 @@ public final class LocalGroup extends AbstractInbox implements Group {
     @Override
     public void gather(int root, MemorySegment source, MemorySegment into) {
         requireBuffers(source, into, requireRank(root) == rank() ? size() : 0);
-        run(Kind.GATHER, root, source, into, null);
+        run(Kind.GATHER, root, source, root == rank() ? into : NONE, null);
     }
 
     @Override
@@ -172,7 +172,7 @@ public final class LocalGroup extends AbstractInbox implements Group {
             Span.requireAccess(source, false);
             requireLength("source", source, size() * into.byteSize());
         }
-        run(Kind.SCATTER, root, source, into, null);
+        run(Kind.SCATTER, root, root == rank() ? source : NONE, into, null);
     }
 
     @Override

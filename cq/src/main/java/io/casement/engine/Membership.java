@@ -88,6 +88,12 @@ final class Membership extends Task {
         }
     }
 
+    /** The first member to have died, if any has. */
+    @Nullable
+    Route casualty() {
+        return casualty;
+    }
+
     @Nullable
     Route obstacleTo(@Nullable Route source) {
         if (casualty != null || source != null || lastToLeave == null) {

@@ -78,6 +78,10 @@ public final class PolledMessage extends Description implements Message {
         state = CLOSED;
     }
 
+    void cancelDeferral() {
+        state = isDeferred() ? OPEN : state;
+    }
+
     /** Whether the handler has neither deferred nor kept the message. */
     boolean isUndecided() {
         return state == OPEN;

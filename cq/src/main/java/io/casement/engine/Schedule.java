@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The steps of one collective on one rank, and how far they have got. Sends and receives are started and left to run;
- * every other step first waits for all of those before it. Reused, so a warm collective allocates nothing.
+ * every other step first waits for all of those before it. Reused, so a warm collective allocates nothing, and one
+ * that repeats the last needs no planning.
  */
 final class Schedule {
     /** What one unit of a progress call's budget allows a copy or a reduction to cover. */
@@ -26,8 +27,8 @@ final class Schedule {
     private static final int COPY = 3;
     private static final int COMBINE = 4;
 
-    /** What a send or a receive becomes if it ends as it starts. */
-    private static final int DONE = 5;
+    /** The plan of a larger collective is not kept, since it would keep the caller's buffers from being collected. */
+    private static final long MAX_KEPT_BYTES = 4096;
 
     private final Engine engine;
     private final Membership group;
@@ -36,31 +37,32 @@ final class Schedule {
     private @Nullable Kernel kernel;
     private MemorySegment scratch = MemorySegment.NULL;
     private long tag;
+    private MemorySegment plannedSource = MemorySegment.NULL;
+    private MemorySegment plannedInto = MemorySegment.NULL;
+    private boolean isPlanned;
     private int count;
     private int started;
     private int ended;
+
+    /** How much of the local step at {@link #started} has been done. */
+    private long bytesDone;
 
     private final class Step {
         private final Send send = new Send(engine);
         private final Receive receive = new Receive(engine);
         private int action;
         private int member;
+
+        /** Whether its send or its receive was started as an operation, whose outcome has to be checked. */
+        private boolean isInFlight;
+
         private MemorySegment from = MemorySegment.NULL;
         private MemorySegment to = MemorySegment.NULL;
         private long fromOffset;
         private long toOffset;
         private long length;
 
-        /** Stores only what has changed, because the collector's write barrier costs more than the test. */
-        @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"})
-        private void refer(MemorySegment source, MemorySegment target) {
-            if (from != source) {
-                from = source;
-            }
-            if (to != target) {
-                to = target;
-            }
-        }
+
     }
 
     Schedule(Engine engine, Membership group) {
@@ -68,11 +70,25 @@ final class Schedule {
         this.group = group;
     }
 
-    @SuppressWarnings("EnumOrdinal")
-    void begin(Collective collective) {
+    /** Starts a collective. False if its steps must now be added, and true if they are those of the last. */
+    @SuppressWarnings({"EnumOrdinal", "ReferenceEquality", "MemorySegmentReferenceEquality"})
+    boolean begin(Collective collective) {
+        long newTag = (long) collective.root << Byte.SIZE | collective.kind.ordinal();
+        if (isPlanned
+                && tag == newTag
+                && kernel == collective.kernel
+                && plannedSource == collective.source
+                && plannedInto == collective.into) {
+            return true;
+        }
+        clear();
         kind = collective.kind;
         kernel = collective.kernel;
-        tag = (long) collective.root << Byte.SIZE | kind.ordinal();
+        tag = newTag;
+        plannedSource = collective.source;
+        plannedInto = collective.into;
+        isPlanned = true;
+        return false;
     }
 
     /** At least this many bytes, of undefined contents, that last until the collective ends. */
@@ -110,9 +126,7 @@ final class Schedule {
         add(COMBINE, from, fromOffset, to, toOffset, length);
     }
 
-    boolean isFinished() {
-        return count == 0;
-    }
+
 
     /**
      * Does what can be done now, or if it {@code spins}, after a moment for each message. Throws if a step fails, and must then
@@ -132,11 +146,20 @@ final class Schedule {
             }
             work++;
         }
-        if (started == count && haveAllEnded()) {
-            clear();
-            work++;
-        }
         return work;
+    }
+
+    /** If every step has ended, makes ready for the next collective and gives true. */
+    boolean tryFinish() {
+        if (started < count || !haveAllEnded()) {
+            return false;
+        }
+        started = 0;
+        ended = 0;
+        if (plannedSource.byteSize() + plannedInto.byteSize() > MAX_KEPT_BYTES) {
+            clear();
+        }
+        return true;
     }
 
     /** Takes back whatever is in flight. */
@@ -166,7 +189,9 @@ final class Schedule {
         }
         Step step = steps.get(count++);
         step.action = action;
-        step.refer(from, to);
+        step.isInFlight = false;
+        step.from = from;
+        step.to = to;
         step.fromOffset = fromOffset;
         step.toOffset = toOffset;
         step.length = length;
@@ -177,11 +202,12 @@ final class Schedule {
     private void start(Step step, boolean spins) {
         Route route = group.collectiveRoute(step.member);
         started++;
+        step.isInFlight = true;
         if (step.action == SEND) {
             Span payload = step.send.payload.of(step.from, step.fromOffset, step.length);
             if (route.writer.hasRoom(tag, step.length)) {
                 route.writer.write(tag, payload);
-                step.action = DONE;
+                endAtOnce(step);
             } else {
                 route.connection.outbox.submit(step.send.begin(route, tag));
             }
@@ -189,11 +215,16 @@ final class Schedule {
             step.receive.into.of(step.to, step.toOffset, step.length);
             if (isNext(route, step.length, spins)) {
                 route.takeNext(step.receive);
-                step.action = DONE;
+                endAtOnce(step);
             } else {
                 engine.matcher.post(step.receive.begin(route.context, route, Inbox.ANY_TAG));
             }
         }
+    }
+
+    private void endAtOnce(Step step) {
+        step.isInFlight = false;
+        ended += ended == started - 1 ? 1 : 0;
     }
 
     /** Whether the very message that is expected is next in its ring. */
@@ -202,26 +233,27 @@ final class Schedule {
                 && !from.isBarred()
                 && engine.poller.awaitFrame(from.connection, spins) != null
                 && from.isNext(tag, length)
-                && from.connection.inflow.length() == length;
+                && from.inflow.length() == length;
     }
 
     /** Does a piece of a local step, and gives its size. */
     private long work(Step step, long budget) {
-        long length = Math.min(step.length, budget & -Long.BYTES);
+long length = Math.min(step.length - bytesDone, budget & -Long.BYTES);
+        long from = step.fromOffset + bytesDone;
+        long to = step.toOffset + bytesDone;
         if (step.action == COPY) {
-            MemorySegment.copy(step.from, step.fromOffset, step.to, step.toOffset, length);
+            MemorySegment.copy(step.from, from, step.to, to, length);
         } else if (step.action == COMBINE) {
-            requireNonNull(kernel).apply(step.from, step.fromOffset, step.to, step.toOffset, length);
+            requireNonNull(kernel).apply(step.from, from, step.to, to, length);
         }
-        step.fromOffset += length;
-        step.toOffset += length;
-        step.length -= length;
-        if (step.length > 0) {
+        bytesDone += length;
+        if (bytesDone < step.length) {
             return budget;
         }
+        bytesDone = 0;
         started++;
         return length;
-    }
+}
 
     private boolean haveAllEnded() {
         boolean all = true;
@@ -233,7 +265,7 @@ final class Schedule {
     }
 
     private boolean hasEnded(Step step) {
-        if (step.action > RECEIVE) {
+        if (!step.isInFlight) {
             return true;
         }
         Operation operation = step.action == SEND ? step.send : step.receive;
@@ -254,12 +286,17 @@ final class Schedule {
     private void clear() {
         for (int i = 0; i < count; i++) {
             Step step = steps.get(i);
-            step.refer(MemorySegment.NULL, MemorySegment.NULL);
+            step.from = MemorySegment.NULL;
+            step.to = MemorySegment.NULL;
             step.send.payload.clear();
             step.receive.into.clear();
         }
+        plannedSource = MemorySegment.NULL;
+        plannedInto = MemorySegment.NULL;
+        isPlanned = false;
         count = 0;
         started = 0;
         ended = 0;
+        bytesDone = 0;
     }
 }

@@ -11,7 +11,7 @@ abstract class Task {
     /** Does up to about {@code budget} frames' worth, and gives the amount. */
     abstract int doWork(int budget);
 
-    /** Whether it must run again without being  */
+    /** Whether it must run again, even if nothing schedules it. */
     abstract boolean hasWork();
 
     /** The tasks of an endpoint that have work, in turn. */

@@ -24,7 +24,7 @@ public final class MessageWriter implements Claim {
     private final Runnable onAttention;
 
     /** Tells this writer's claim from that of another which shares the ring. */
-    private int type;
+    private int type = -1;
 
     private long maxLength = -1;
 

@@ -61,8 +61,10 @@ public final class LocalSubscriber extends AbstractSubscriber {
 
     @Override
     public Position position() {
+try (var _ = topics.engine.guard().enter()) {
         return cursor.position();
     }
+}
 
     @Override
     public boolean isEvicted() {

@@ -1,5 +1,6 @@
 package io.casement.transport.shm;
 
+import org.jspecify.annotations.Nullable;
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.ring.CompletionRing;
 import io.casement.transport.Background;
@@ -22,6 +23,9 @@ final class ControlWriter {
     private final IntArrayQueue types = new IntArrayQueue();
     private final LongArrayQueue words = new LongArrayQueue();
 
+    /** What the background thread found, for the endpoint's to hear of at its next word. */
+    private @Nullable CorruptFileException fault;
+
     /** Once the link {@code isReleased}, by either side, words are of no more use. */
     ControlWriter(CompletionRing ring, Runnable ringPeer, BooleanSupplier isReleased, Background background) {
         this.ring = ring;
@@ -32,6 +36,9 @@ final class ControlWriter {
 
     /** Throws {@link CorruptFileException} if the ring's positions are impossible. */
     synchronized void write(int type, long word) {
+        if (fault != null) {
+throw fault;
+}
         boolean isRetrying = !types.isEmpty();
         if (!isRetrying && ring.tryWrite(type, word)) {
             ringPeer.run();
@@ -46,14 +53,19 @@ final class ControlWriter {
 
     /** True once nothing is left. */
     private synchronized boolean retry() {
-        int before = types.size();
-        while (!types.isEmpty() && (isReleased.getAsBoolean() || ring.tryWrite(types.peekInt(), words.peekLong()))) {
-            types.pollInt();
-            words.pollLong();
+int before = types.size();
+        try {
+            while (!types.isEmpty() && (isReleased.getAsBoolean() || ring.tryWrite(types.peekInt(), words.peekLong()))) {
+                types.pollInt();
+                words.pollLong();
+            }
+        } catch (CorruptFileException e) {
+            fault = e;
+            return true;
         }
         if (types.size() < before) {
             ringPeer.run();
         }
         return types.isEmpty();
-    }
+}
 }
