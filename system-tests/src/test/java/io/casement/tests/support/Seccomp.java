@@ -24,6 +24,7 @@ public final class Seccomp {
         FCHMOD(91, 52),
         FTRUNCATE(77, 46),
         FALLOCATE(285, 47),
+        MEMBARRIER(324, 283),
         RENAMEAT2(316, 276),
         PROCESS_VM_READV(310, 270);
 
