@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import org.junit.jupiter.api.AfterEach;
@@ -126,6 +127,31 @@ class SettingsTest {
         }
 
         assertThat(Settings.defaults()).hasToString(printed);
+    }
+
+    @Test
+    void ringsAreElasticUntilTheyAreGivenASizeEvenTheUsualOne() {
+        Settings elastic = Settings.defaults();
+        assertThat(elastic.elasticRings()).isTrue();
+        assertThat(elastic.withQueueLimit(4096).elasticRings()).isTrue();
+        assertThat(elastic.toString()).contains("casement.ring.size=none, ");
+
+        for (Settings fixed : List.of(
+                elastic.withRingSize(elastic.ringSize()), withVariables(Map.of("CASEMENT_RING_SIZE", "256k")))) {
+            assertThat(fixed.elasticRings()).isFalse();
+            assertThat(fixed.withQueueLimit(4096).elasticRings()).isFalse();
+            assertThat(fixed.toString()).contains("casement.ring.size=262144, ");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"none", " None", "off", ""})
+    void aRingSizeOfNoneIsElasticWhateverTheVariableSays(String text) {
+        System.setProperty("casement.ring.size", text);
+        Settings settings = withVariables(Map.of("CASEMENT_RING_SIZE", "8k"));
+
+        assertThat(settings.elasticRings()).isTrue();
+        assertThat(settings.ringSize()).isEqualTo(256 * 1024);
     }
 
     @Test

@@ -18,6 +18,7 @@ import io.casement.Peer;
 import io.casement.Position;
 import io.casement.Publisher;
 import io.casement.Reduction;
+import io.casement.Settings;
 import io.casement.Subscriber;
 import io.casement.TopicHandler;
 import io.casement.journal.Recorder;
@@ -27,6 +28,8 @@ import io.casement.tests.support.Eventually;
 import io.casement.tests.support.OneHost;
 import io.casement.tests.support.Project;
 import io.casement.tests.support.Ranks;
+import io.casement.tests.support.Rings;
+import io.casement.tests.support.Sandbox;
 import io.casement.window.GroupWindow;
 import io.casement.window.LockMode;
 import io.casement.window.Shape;
@@ -35,6 +38,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -241,6 +245,39 @@ class AllocationTest extends OneHost {
                             .containsOnly(42L);
                 })
                 .awaitSuccess();
+    }
+
+    /** A ring takes a second to shrink, so each run has a link of its own. The first compiler hides nothing. */
+    @Test
+    void aBurstThatRegrowsAShrunkRingAllocatesNothing() throws Exception {
+        box.spawn("main", me -> {
+                    MemorySegment payload = buffer(1000);
+                    List<Endpoint> readers = new ArrayList<>();
+                    List<Peer> peers = new ArrayList<>();
+                    for (int i = 0; i < 6; i++) {
+                        readers.add(Endpoint.open(Sandbox.DOMAIN, "reader" + i));
+                        Peer peer = me.connect("reader" + i, PATIENCE);
+                        peers.add(peer);
+                        bytesAllocatedBy(200, () -> peer.send(1, payload));
+                        bytesAllocatedBy(200, () -> readers.getLast().receive(1, payload));
+                    }
+                    for (Peer peer : peers) {
+                        Rings.awaitShrinking(me, peer, 200);
+                    }
+                    long shrunk = memoryOfLinks();
+
+                    assertThat(peers.stream().map(peer -> bytesAllocatedBy(200, () -> peer.send(1, payload))))
+                            .contains(0L);
+                    assertThat(memoryOfLinks()).isGreaterThan(shrunk + peers.size() * 100_000L);
+                    CloseHelper.closeAll(readers);
+                })
+                .awaitSuccess();
+    }
+
+    private static long memoryOfLinks() {
+        return Rings.links(Settings.defaults().directory()).stream()
+                .mapToLong(Rings::memoryOf)
+                .sum();
     }
 
     /** Warms up until one whole run allocates nothing. A steady allocation, however small, fails every run. */

@@ -25,6 +25,7 @@ import io.casement.tests.support.Listener;
 import io.casement.tests.support.OneHost;
 import io.casement.tests.support.Project;
 import io.casement.tests.support.Ranks;
+import io.casement.tests.support.Rings;
 import io.casement.topic.TopicStatus;
 import io.casement.window.LockMode;
 import io.casement.window.Window;
@@ -148,6 +149,30 @@ class StatTest extends OneHost {
         assertThat(box.files()).isEqualTo(files);
     }
 
+    @Test
+    void showsThePresentSizeOfTheRingThatEachSideWrites() throws Exception {
+        Endpoint elastic = box.open("elastic");
+        Endpoint fixed = box.open("fixed", settings -> settings.withRingSize(1 << 16));
+        assertThat(Rings.sizeAfter(elastic, elastic.connect("fixed", PATIENCE), 0))
+                .isEqualTo(Rings.MINIMUM);
+        assertThat(Rings.sizeAfter(fixed, fixed.connect("elastic", PATIENCE), 0))
+                .isEqualTo(1 << 16);
+
+        Child table = start();
+        Child json = start("--json");
+        Child page = start("--prometheus");
+
+        assertThat(table.awaitSuccess())
+                .containsPattern("elastic > fixed +shm .* " + Rings.MINIMUM + "\\b")
+                .containsPattern("fixed > elastic +shm .* 65536\\b");
+        assertThat(json.awaitSuccess().replaceAll("\\s", ""))
+                .containsSubsequence("\"ring_bytes\":" + Rings.MINIMUM, "\"ring_bytes\":65536");
+        assertThat(page.awaitSuccess())
+                .contains("# TYPE casement_link_ring_bytes gauge")
+                .containsPattern("casement_link_ring_bytes\\{.*endpoint=\"elastic\".*} " + Rings.MINIMUM + "\n")
+                .containsPattern("casement_link_ring_bytes\\{.*endpoint=\"fixed\".*} 65536\n");
+    }
+
     /** Scripts read these, and they are the names of records' components, which a refactoring could change. */
     @Test
     void theKeysOfTheJsonAreFixed() throws Exception {
@@ -178,7 +203,7 @@ class StatTest extends OneHost {
         assertKeys(
                 report,
                 "domains endpoints links counters",
-                "carried_bytes back_pressure send_backlog_bytes receive_backlog_bytes");
+                "carried_bytes back_pressure send_backlog_bytes receive_backlog_bytes ring_bytes");
         assertKeys(report, "domains endpoints links sent", "inline shared_heap cross_process chunked handed_over");
         assertKeys(report, "domains endpoints links sent inline", "messages bytes");
         assertKeys(report, "domains windows", "owner name size ownerAlive attachers lock holderDied");
