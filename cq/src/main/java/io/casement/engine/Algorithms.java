@@ -28,7 +28,7 @@ final class Algorithms {
         rank = group.rank();
         size = group.size();
         root = call.root;
-        
+
         switch (call.kind) {
             case BARRIER -> barrier();
             case BROADCAST -> broadcast(call.into);

@@ -33,7 +33,7 @@ final class CollectiveQueue extends Task {
      * its ring for a moment before it is posted.
      */
     void submit(Collective collective, boolean waits) {
-if (waiting.isEmpty() && !hasEnded() && group.casualty() == null) {
+        if (waiting.isEmpty() && !hasEnded() && group.casualty() == null) {
             run(collective, waits);
         }
         if (collective.pending) {
@@ -41,7 +41,7 @@ if (waiting.isEmpty() && !hasEnded() && group.casualty() == null) {
             advance();
             engine.tasks.schedule(this);
         }
-}
+    }
 
     @Override
     int doWork(int budget) {
@@ -101,15 +101,16 @@ if (waiting.isEmpty() && !hasEnded() && group.casualty() == null) {
             if (!planned) {
                 planned = true;
                 if (!schedule.begin(current)) {
-algorithms.plan(current);
-}
+                    algorithms.plan(current);
+                }
             }
             int work = schedule.advance(spins);
             if (!schedule.tryFinish()) {
-return work;
-}
-planned = false; current.finish(Completion.Status.OK);
-return work + 1;
+                return work;
+            }
+            planned = false;
+            current.finish(Completion.Status.OK);
+            return work + 1;
         } catch (PeerLostException e) {
             end(group.messageRoute(((Route) e.peer()).rank), true);
         } catch (RuntimeException e) {
@@ -120,8 +121,6 @@ return work + 1;
         }
         return 1;
     }
-
-
 
     private boolean hasEnded() {
         return lostMember != null || breakdown != null;

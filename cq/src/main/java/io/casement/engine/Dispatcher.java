@@ -1,12 +1,12 @@
 package io.casement.engine;
 
-import io.casement.shm.memory.MappedBuffer;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.Inbox;
 import io.casement.MessageHandler;
 import io.casement.MessageTooLongException;
 import io.casement.inline.Tally;
+import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
 import io.casement.shm.ring.HeaderRingReader;
 import io.casement.shm.ring.RingReader;
@@ -199,15 +199,22 @@ final class Dispatcher {
     private int dispatchBatch(MessageHandler handler, Connection connection) {
         Inflow inflow = connection.inflow;
         int dispatched = 0;
-while (inflow.hasFrameInRing()) {
+        while (inflow.hasFrameInRing()) {
             if (inflow.isMessage(connection.route, Inbox.ANY_TAG) && mayHandleInPlace(connection)) {
-                boolean isPlain = posted.isEmpty() && inflow.type() == Frames.INLINE && !connection.outbox.backlog.isCongested();
+                boolean isPlain =
+                        posted.isEmpty() && inflow.type() == Frames.INLINE && !connection.outbox.backlog.isCongested();
                 connection.telling.plainType = isPlain ? Frames.INLINE : NO_TYPE;
                 if (handleRun(handler, connection, inflow.header(), inflow.type())) {
-break; } } else if (dispatched == engine.progressLimit() || isCatchingUpWith(connection)) {
-break; } else { inflow.dispatch();
-dispatched++; } }
-return dispatched;
+                    break;
+                }
+            } else if (dispatched == engine.progressLimit() || isCatchingUpWith(connection)) {
+                break;
+            } else {
+                inflow.dispatch();
+                dispatched++;
+            }
+        }
+        return dispatched;
     }
 
     /**
@@ -232,7 +239,7 @@ return dispatched;
                     break;
                 }
                 int length = reader.point(payload, header);
-                
+
                 message.tag = tag;
                 message.length = length;
                 received.add(type == Frames.INLINE ? length : message.takeData(payload));

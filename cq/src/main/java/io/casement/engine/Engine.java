@@ -406,7 +406,10 @@ public final class Engine {
     void close() {
         try {
             Thread user = backlogThread;
-            if (!closed && roster.backlogBytes() > 0 && user != null && (user == Thread.currentThread() || !user.isAlive())) {
+            if (!closed
+                    && roster.backlogBytes() > 0
+                    && user != null
+                    && (user == Thread.currentThread() || !user.isAlive())) {
                 flushBacklogs();
             }
         } finally {

@@ -1,6 +1,5 @@
 package io.casement.engine;
 
-import io.casement.shm.ring.RingWriter;
 import io.casement.Inbox;
 import io.casement.inline.ReaderBackoff;
 import io.casement.inline.Tally;
@@ -9,6 +8,7 @@ import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.ring.HeaderRingReader;
 import io.casement.shm.ring.RecordLayout;
 import io.casement.shm.ring.RingReader;
+import io.casement.shm.ring.RingWriter;
 import io.casement.shm.wait.Deadline;
 import io.casement.transport.Link;
 import org.jspecify.annotations.Nullable;
@@ -104,8 +104,8 @@ final class Inflow {
 
     /** The length of the frame's inline message. Negative if it is too short for its immediate data. */
     int length() {
-return length;
-}
+        return length;
+    }
 
     /** Describes the frame's inline message, and gives its bytes, which last until {@link #consume}. */
     MappedBuffer open(Route route, Description envelope) {
@@ -162,9 +162,11 @@ return length;
     /** Copies an inline message into the unexpected queue. The caller counts it, and passes its frame. */
     void stage(Description envelope, MappedBuffer payload) {
         int size = payload.capacity();
-if (envelope.route().account.hold(Frames.HEADER_CHARGE + size)) { Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE + size);
+        if (envelope.route().account.hold(Frames.HEADER_CHARGE + size)) {
+            Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE + size);
             arrival.describe(envelope);
-            arrival.copy = engine.blocks.take(size); arrival.copy.putBytes(0, payload, 0, size);
+            arrival.copy = engine.blocks.take(size);
+            arrival.copy.putBytes(0, payload, 0, size);
             engine.matcher.queue(arrival);
         }
     }
@@ -261,7 +263,7 @@ if (envelope.route().account.hold(Frames.HEADER_CHARGE + size)) { Arrival arriva
         }
         Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE);
         arrival.describe(route, word, offered);
- if (hasData()) {
+        if (hasData()) {
             arrival.setData(offer.getLong(Frames.OFFER_DATA));
         }
         long location = offer.getLong(Frames.OFFER_LOCATION);

@@ -22,7 +22,7 @@ final class OutboundTransfers {
     private static final int SHARED_CHUNK_BYTES = 8 * 1024;
 
     private final int chunkBytes;
-private final Link link;
+    private final Link link;
     /** Null in a slot that is free, or whose send was withdrawn. */
     private final @Nullable Send[] sends = new Send[Link.TRANSFER_SLOTS];
 

@@ -1,6 +1,5 @@
 package io.casement.engine;
 
-import io.casement.shm.ring.RingSize;
 import io.casement.Completion;
 import io.casement.inline.Tally;
 import io.casement.monitor.DataPath;
@@ -8,6 +7,7 @@ import io.casement.monitor.Incident;
 import io.casement.monitor.LinkCounts;
 import io.casement.monitor.LinkMetric;
 import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.ring.RingSize;
 import io.casement.shm.ring.RingWriter;
 import io.casement.transport.Link;
 import io.casement.util.Chain;
@@ -288,7 +288,10 @@ final class Outbox {
     private long locate(Send send) {
         long location = send.length > maxInlineLength ? link.locate(send.payload) : Link.NOWHERE;
         boolean isPrivate = location > 0;
-        return isPrivate && send.isAttended && send.length <= MAX_STREAMED_BYTES && link.ringBytes() >= RingSize.ELASTIC.minimum()
+        return isPrivate
+                        && send.isAttended
+                        && send.length <= MAX_STREAMED_BYTES
+                        && link.ringBytes() >= RingSize.ELASTIC.minimum()
                 ? Link.NOWHERE
                 : location;
     }

@@ -78,6 +78,7 @@ public final class Requests implements CompletionQueue {
     @Override
     public int poll(Consumer<Completion> handler, int entryLimit, Duration timeout) {
         try (var _ = engine.guard.enter()) {
+            requireNonNull(handler);
             PollLimit.requireValid(entryLimit);
             long deadline = beginWait(timeout);
             int work;

@@ -1,11 +1,11 @@
 package io.casement.engine;
 
-import io.casement.shm.memory.Span;
 import io.casement.Group;
 import io.casement.Peer;
 import io.casement.PeerLostException;
 import io.casement.inline.MessageWriter;
 import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.memory.Span;
 import io.casement.util.TagIndex;
 
 /** A peer as seen from one context: how it stands there, and the queues of receives and messages that name it. */
@@ -112,13 +112,13 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
 
     /** Copies the message that {@link #isNext} into a receive's buffer, and describes it there. */
     final void takeNext(Receive receive) {
-Inflow frames = inflow;
+        Inflow frames = inflow;
         Span into = receive.into;
         frames.expectReply();
         MappedBuffer payload = frames.open(this, receive);
         into.copyFrom(payload, 0, payload.capacity());
         frames.consume(this);
-}
+    }
 
     final int frameType(int kind) {
         return remoteContext << Frames.CONTEXT_SHIFT | kind;

@@ -61,8 +61,6 @@ final class Schedule {
         private long fromOffset;
         private long toOffset;
         private long length;
-
-
     }
 
     Schedule(Engine engine, Membership group) {
@@ -125,8 +123,6 @@ final class Schedule {
     void combine(MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long length) {
         add(COMBINE, from, fromOffset, to, toOffset, length);
     }
-
-
 
     /**
      * Does what can be done now, or if it {@code spins}, after a moment for each message. Throws if a step fails, and must then
@@ -238,7 +234,7 @@ final class Schedule {
 
     /** Does a piece of a local step, and gives its size. */
     private long work(Step step, long budget) {
-long length = Math.min(step.length - bytesDone, budget & -Long.BYTES);
+        long length = Math.min(step.length - bytesDone, budget & -Long.BYTES);
         long from = step.fromOffset + bytesDone;
         long to = step.toOffset + bytesDone;
         if (step.action == COPY) {
@@ -253,7 +249,7 @@ long length = Math.min(step.length - bytesDone, budget & -Long.BYTES);
         bytesDone = 0;
         started++;
         return length;
-}
+    }
 
     private boolean haveAllEnded() {
         boolean all = true;

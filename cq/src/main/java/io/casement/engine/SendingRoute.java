@@ -12,6 +12,7 @@ import io.casement.inline.MessageWriter;
 import io.casement.monitor.LinkMetric;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
+import io.casement.shm.ring.RingReader;
 import io.casement.shm.wait.Deadline;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -141,7 +142,7 @@ final class SendingRoute extends Route {
 
     @Override
     public SendStatus tryClaim(long tag, long length) {
-try (var _ = guard.enter()) {
+        try (var _ = guard.enter()) {
             if (writer.hasRoom(tag, length) || makeRoom(tag, length)) {
                 writer.claim(tag, length);
                 return SendStatus.OK;
@@ -152,7 +153,7 @@ try (var _ = guard.enter()) {
             }
             return countedRefusal();
         }
-}
+    }
 
     @Override
     public Claim currentClaim() {
@@ -254,8 +255,6 @@ try (var _ = guard.enter()) {
         return hasRoom;
     }
 
-
-
     /** For when the writer has no room: throws if the call is at fault, and otherwise makes room if it can at once. */
     private boolean makeRoom(long tag, long length) {
         requireSendable(tag);
@@ -311,7 +310,11 @@ try (var _ = guard.enter()) {
     }
 
     private boolean idle(int work, long deadline) {
-        if (work == 0 && deadline == Deadline.NEVER && connection.isSelf) {
+        // Padding that has yet to be read counts as no work, but reading it makes room.
+        if (work == 0
+                && deadline == Deadline.NEVER
+                && connection.isSelf
+                && connection.reader.load() == RingReader.NOTHING) {
             throw new IllegalStateException("This send from " + name() + " to itself could never end, because only a"
                     + " receive can let it go on. Start the receive first, or use startSend");
         }
@@ -319,11 +322,11 @@ try (var _ = guard.enter()) {
     }
 
     private @Nullable Claim claim(long tag, long length, long deadline) {
-MessageWriter target = writer;
+        MessageWriter target = writer;
         try (var _ = guard.enter()) {
             return target.hasRoom(tag, length) ? target.claim(tag, length) : awaitClaim(tag, length, deadline);
         }
-}
+    }
 
     private @Nullable Claim awaitClaim(long tag, long length, long deadline) {
         if (makeRoom(tag, length)) {

@@ -63,12 +63,12 @@ public final class MessageWriter implements Claim {
     }
 
     public void write(long tag, Span bytes) {
-RingWriter target = ring;
+        RingWriter target = ring;
         Tally tally = sent;
         int length = (int) bytes.length();
         target.write(type, tag, bytes);
         afterPublishing(target, tally, length);
-}
+    }
 
     /** This writer, as the claim that is open. */
     public Claim currentClaim() {
@@ -88,7 +88,7 @@ RingWriter target = ring;
 
     @Override
     public void commit() {
-RingWriter target = ring;
+        RingWriter target = ring;
         Tally tally = sent;
         int ownType = type;
         try (var _ = guard.enter()) {
@@ -97,7 +97,7 @@ RingWriter target = ring;
             }
             afterPublishing(target, tally, target.commit());
         }
-}
+    }
 
     @Override
     public void commit(long length) {
@@ -144,13 +144,11 @@ RingWriter target = ring;
     }
 
     private MappedBuffer claimed() {
-if (!ring.hasClaim(type)) {
- throw noClaim();
-}
+        if (!ring.hasClaim(type)) {
+            throw noClaim();
+        }
         return payload;
-}
-
-
+    }
 
     private void afterPublishing(RingWriter target, Tally tally, int length) {
         tally.add(length);

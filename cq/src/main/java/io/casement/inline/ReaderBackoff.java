@@ -13,8 +13,8 @@ import java.util.function.LongSupplier;
 public final class ReaderBackoff {
     static final int MIN_RUN = 256;
 
-    /** With the allowance for its bytes, a message of one cache line is in a flood above 6.6 million a second. */
-    static final long NANOS_PER_MESSAGE = 134;
+    /** A flood is faster than 6.6 million messages a second, or than {@link #BYTES_PER_NANO}. */
+    static final long NANOS_PER_MESSAGE = 150;
 
     static final long BYTES_PER_NANO = 4;
     static final long MIN_PAUSE_NANOS = 2000;
@@ -61,7 +61,8 @@ public final class ReaderBackoff {
     private void pauseIfFlooded(long messages, long bytes) {
         long now = clock.getAsLong();
         long sent = messagesSent.getAsLong();
-        long allowance = (messages - messagesBefore) * NANOS_PER_MESSAGE + (bytes - bytesBefore) / BYTES_PER_NANO;
+        long allowance =
+                Math.max((messages - messagesBefore) * NANOS_PER_MESSAGE, (bytes - bytesBefore) / BYTES_PER_NANO);
         boolean flooded = sent == sentBefore && now - runStartNanos <= allowance;
         nextJudgement = messages + (flooded ? 1 : MIN_RUN);
         pauseNanos = flooded ? Math.min(Math.max(2 * pauseNanos, MIN_PAUSE_NANOS), maxPauseNanos) : 0;

@@ -54,7 +54,7 @@ public abstract non-sealed class AbstractSubscriber implements Subscriber {
     @Override
     public final int poll(TopicHandler handler, int limit) {
         try (var _ = guard.enter()) {
-            teller.requirePollable(limit);
+            teller.requirePollable(handler, limit);
             requireOpen();
             return read(handler, limit);
         }

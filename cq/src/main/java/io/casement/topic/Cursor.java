@@ -61,7 +61,7 @@ final class Cursor {
         }
         if (RecordLayout.type(header) == LogLayout.MESSAGE) {
             sequence++;
-} else if (RecordLayout.type(header) == LogLayout.GAP) {
+        } else if (RecordLayout.type(header) == LogLayout.GAP) {
             sequence += Math.max(word, 0);
             indexOffset -= Math.max(word, 0);
         } else if (isMark && word > 0 && markedSequence >= 0) {
@@ -74,8 +74,6 @@ final class Cursor {
         reader.consume(header);
         return true;
     }
-
-
 
     private boolean trySeek(Position target) {
         long oldest = memory.getLongVolatile(LogLayout.OLDEST);

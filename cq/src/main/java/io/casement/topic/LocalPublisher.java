@@ -1,6 +1,5 @@
 package io.casement.topic;
 
-import io.casement.shm.ring.RingWriter;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.Claim;
@@ -16,6 +15,7 @@ import io.casement.shm.log.LogLayout;
 import io.casement.shm.log.LogWriter;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Span;
+import io.casement.shm.ring.RingWriter;
 import io.casement.shm.wait.Deadline;
 import io.casement.shm.wait.ThreadGuard;
 import java.lang.foreign.MemorySegment;
@@ -208,8 +208,6 @@ public final class LocalPublisher implements Publisher {
         return slots.clearTheDead();
     }
 
-
-
     RingWriter log() {
         return log;
     }
@@ -233,11 +231,11 @@ public final class LocalPublisher implements Publisher {
     }
 
     private @Nullable Claim claim(long tag, long length, long deadline) {
-MessageWriter target = writer;
+        MessageWriter target = writer;
         try (var _ = guard.enter()) {
             return target.hasRoom(tag, length) || makeRoom(tag, length, deadline) ? target.claim(tag, length) : null;
         }
-}
+    }
 
     /** For when the writer has no room: throws if the call is at fault, and otherwise goes on to the next segment. */
     private boolean makeRoom(long tag, long length, long deadline) {

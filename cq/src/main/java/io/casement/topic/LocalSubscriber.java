@@ -61,10 +61,10 @@ public final class LocalSubscriber extends AbstractSubscriber {
 
     @Override
     public Position position() {
-try (var _ = topics.engine.guard().enter()) {
-        return cursor.position();
+        try (var _ = topics.engine.guard().enter()) {
+            return cursor.position();
+        }
     }
-}
 
     @Override
     public boolean isEvicted() {
@@ -161,13 +161,14 @@ try (var _ = topics.engine.guard().enter()) {
 
     /** Gives the handler messages for as long as nothing else comes between them, and gives how many it consumed. */
     private int handleRun(TopicHandler handler, int limit) {
-LogReader log = reader;
+        LogReader log = reader;
         Cursor place = cursor;
         MappedBuffer inPlace = log.payload();
         long first = place.sequence;
         Teller.View message = teller.beginRun(payload);
         try {
-            for (long header; place.sequence - first < limit && log.isRecord(header = log.load(), LogLayout.MESSAGE); ) {
+            for (long header;
+                    place.sequence - first < limit && log.isRecord(header = log.load(), LogLayout.MESSAGE); ) {
                 long tag = log.word();
                 log.point(inPlace, header);
                 if (copies != null && !tryCopy(inPlace)) {
@@ -192,7 +193,7 @@ LogReader log = reader;
             index.setRelease(place.index());
         }
         return (int) (place.sequence - first);
-}
+    }
 
     private boolean isAdmittedAfterHandler() {
         if (state.getAcquire() == admitted) {
@@ -212,8 +213,6 @@ LogReader log = reader;
         payload.putBytes(0, inPlace, 0, inPlace.capacity());
         return !reader.isOvertaken();
     }
-
-
 
     /** False if there is nothing more for now. */
     private boolean takeOther(TopicHandler handler, long header) {

@@ -1,5 +1,7 @@
 package io.casement.topic;
 
+import static java.util.Objects.requireNonNull;
+
 import io.casement.Gap;
 import io.casement.TopicHandler;
 import io.casement.TopicMessage;
@@ -81,7 +83,8 @@ public final class Teller {
     }
 
     /** Makes the checks that come before every poll. */
-    public void requirePollable(int limit) {
+    public void requirePollable(TopicHandler handler, int limit) {
+        requireNonNull(handler);
         if (inHandler) {
             throw new IllegalStateException("A topic's handler may not poll the reader that called it");
         }
@@ -126,7 +129,7 @@ public final class Teller {
     /** Gives a message of the publisher that joined last. False if the handler deferred it. */
     public boolean tellMessage(TopicHandler handler, long sequence, long tag, MappedBuffer payload) {
         try {
-return beginRun(payload).deliver(handler, sequence, tag);
+            return beginRun(payload).deliver(handler, sequence, tag);
         } finally {
             endRun();
         }
@@ -143,8 +146,6 @@ return beginRun(payload).deliver(handler, sequence, tag);
         inHandler = true;
         return view;
     }
-
-
 
     void endRun() {
         inHandler = false;

@@ -1,12 +1,12 @@
 package io.casement.transport.shm;
 
-import org.jspecify.annotations.Nullable;
 import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.ring.CompletionRing;
 import io.casement.transport.Background;
 import java.util.function.BooleanSupplier;
 import org.agrona.collections.IntArrayQueue;
 import org.agrona.collections.LongArrayQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a link's control words, in order and without waiting. The ring is small, so that a crowd's links fit in
@@ -37,8 +37,8 @@ final class ControlWriter {
     /** Throws {@link CorruptFileException} if the ring's positions are impossible. */
     synchronized void write(int type, long word) {
         if (fault != null) {
-throw fault;
-}
+            throw fault;
+        }
         boolean isRetrying = !types.isEmpty();
         if (!isRetrying && ring.tryWrite(type, word)) {
             ringPeer.run();
@@ -53,9 +53,10 @@ throw fault;
 
     /** True once nothing is left. */
     private synchronized boolean retry() {
-int before = types.size();
+        int before = types.size();
         try {
-            while (!types.isEmpty() && (isReleased.getAsBoolean() || ring.tryWrite(types.peekInt(), words.peekLong()))) {
+            while (!types.isEmpty()
+                    && (isReleased.getAsBoolean() || ring.tryWrite(types.peekInt(), words.peekLong()))) {
                 types.pollInt();
                 words.pollLong();
             }
@@ -67,5 +68,5 @@ int before = types.size();
             ringPeer.run();
         }
         return types.isEmpty();
-}
+    }
 }

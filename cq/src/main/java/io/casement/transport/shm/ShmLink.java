@@ -74,13 +74,13 @@ final class ShmLink extends Link implements HeaderRingReader.Listener {
         RingSize own = file.own().ringSize();
         RingSize theirs = file.peer().ringSize();
         reader = new HeaderRingReader(memory, file.peer().headerRing(), theirs.capacity(), theirs.nominal() / 8, this);
-writer = new HeaderRingWriter(
+        writer = new HeaderRingWriter(
                 memory,
                 file.own().headerRing(),
                 own.capacity(),
                 file.peer().status(),
                 own.isElastic() ? new ElasticPages(own, file.backing(), background::submit, reader::position) : null);
-        
+
         controlOut = new ControlWriter(
                 new CompletionRing(memory, file.own().completionRing(), LinkLayout.COMPLETION_CAPACITY),
                 this::ringPeer,

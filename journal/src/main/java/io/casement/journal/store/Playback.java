@@ -147,7 +147,7 @@ public final class Playback implements AutoCloseable {
     }
 
     public int poll(TopicHandler handler, int limit) {
-        teller.requirePollable(limit);
+        teller.requirePollable(handler, limit);
         reader.requireOpen();
         int count = 0;
         while (count < limit && !reader.isClosed() && nanosUntilDue() <= 0) {

@@ -1,12 +1,12 @@
 package io.casement.shm.ring;
 
-import java.util.function.LongSupplier;
 import static io.casement.shm.os.VirtualMemory.PAGE_BYTES;
 
 import io.casement.shm.wait.Deadline;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.agrona.BitUtil;
 
 /**
@@ -82,7 +82,8 @@ public final class ElasticPages {
      * @param bytesReceived a running total for the other direction. A conversation is quicker in a ring that stays in
      *     the cache, so only what exceeds this counts as a stream
      */
-    public ElasticPages(RingSize limits, Backing backing, Consumer<BooleanSupplier> background, LongSupplier bytesReceived) {
+    public ElasticPages(
+            RingSize limits, Backing backing, Consumer<BooleanSupplier> background, LongSupplier bytesReceived) {
         this.limits = limits;
         this.backing = backing;
         this.background = background;

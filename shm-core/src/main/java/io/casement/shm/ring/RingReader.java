@@ -86,12 +86,10 @@ public abstract class RingReader {
         position += RecordLayout.length(header);
     }
 
-
-
     public final void consume(long header) {
         advance(header);
         payload.resize(0);
-}
+    }
 
     /** For a look that found nothing, and that is not followed by any work. Cheap unless it is the first in a row. */
     public final void idle() {

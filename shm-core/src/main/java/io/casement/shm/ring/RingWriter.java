@@ -22,9 +22,6 @@ import io.casement.shm.raw.Raw;
 public abstract class RingWriter {
     private static final long NO_CLAIM = 0;
 
-
-
-
     /** Fewer lines than a CPU has room for in its store buffer, so that prefetching does not hold up a look. */
     private static final int PREFETCH_STEP_BYTES = 16 * LINE;
 
@@ -46,11 +43,9 @@ public abstract class RingWriter {
 
     private long claimedHeader;
     private long claimedWord;
-    
+
     /** The position whose header's line has been prefetched. */
     private long prefetched;
-
-
 
     /** {@code address} must hold a zero header. */
     protected RingWriter(Mapping memory, long statusOffset, long address) {
@@ -76,7 +71,9 @@ public abstract class RingWriter {
 
     /** Whether a payload of this length may be claimed or written with no other check. */
     public final boolean hasRoom(int length) {
-        return position + recordLength(length) < ready && claimedHeader == NO_CLAIM && (Raw.getLong(this, statusAddress) & OPEN) != 0;
+        return position + recordLength(length) < ready
+                && claimedHeader == NO_CLAIM
+                && (Raw.getLong(this, statusAddress) & OPEN) != 0;
     }
 
     public final boolean hasClaim() {
@@ -100,34 +97,34 @@ public abstract class RingWriter {
 
     /** For a caller with nothing to do: takes some of the lines that the next record will need, if it is like the last. */
     public final void prefetchPayload() {
-if (zeroed < position + lastLength && !hasClaim()) {
+        if (zeroed < position + lastLength && !hasClaim()) {
             long last = Math.min(Math.min(position + lastLength, zeroed + PREFETCH_STEP_BYTES), ready - LINE);
             while (zeroed + LINE <= last) {
                 zeroed += LINE;
                 Raw.putLong(this, origin + zeroed, 0);
             }
         }
-}
+    }
 
     /** Opens the next record, for which there must be room. {@code type} is above zero. */
     public final MappedBuffer claim(int type, long word, int length) {
-MappedBuffer view = payload;
+        MappedBuffer view = payload;
         view.moveToAddress(address() + PAYLOAD_OFFSET, length);
         claimedHeader = RecordLayout.header(type, length);
         claimedWord = word;
         return view;
-}
+    }
 
     /** Gives the payload's length. */
     public final int commit() {
-MappedBuffer view = payload;
+        MappedBuffer view = payload;
         int length = view.capacity();
         long header = claimedHeader;
         claimedHeader = NO_CLAIM;
         view.resize(0);
         publish(header, claimedWord);
         return length;
-}
+    }
 
     /** Cuts the claim down to its first {@code length} bytes. */
     public final void shorten(int length) {
@@ -168,7 +165,7 @@ MappedBuffer view = payload;
         origin = address - position;
         ready = position;
         zeroed = position;
-        
+
         return left;
     }
 
@@ -177,8 +174,6 @@ MappedBuffer view = payload;
         // Release: pairs with the load in RingReader.load.
         Raw.putLongRelease(this, address, RecordLayout.paddingHeader(length));
     }
-
-
 
     private void publish(long header, long word) {
         long record = address();
@@ -201,8 +196,4 @@ MappedBuffer view = payload;
             }
         }
     }
-
-
-
-
 }
