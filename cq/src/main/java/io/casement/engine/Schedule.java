@@ -125,8 +125,8 @@ final class Schedule {
     }
 
     /**
-     * Does what can be done now, or if it {@code spins}, after a moment for each message. Throws if a step fails, and must then
-     * be abandoned.
+     * Does what can be done now, or if it {@code spins}, after a moment for each message. Throws if a step fails, and
+     * must then be abandoned.
      */
     int advance(boolean spins) {
         long budget = engine.progressLimit() * BYTES_PER_FRAME;

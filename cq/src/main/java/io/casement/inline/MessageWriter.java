@@ -12,8 +12,8 @@ import org.agrona.MutableDirectBuffer;
  * The way of every inline message into a ring, for a peer or a topic, whether claimed or copied. Its owner asks {@link
  * #hasRoom}, finds out why only if that is false, and then calls {@link #claim} or {@link #write}.
  *
- * <p>Fields are copied to locals before any store, as the JIT loads them again after each fence, and a CPU that does not
- * speculate past stores then waits for each such load in turn.
+ * <p>Fields are copied to locals before any store, as the JIT loads them again after each fence, and a CPU that does
+ * not speculate past stores then waits for each such load in turn.
  */
 public final class MessageWriter implements Claim {
     private final ThreadGuard guard;

@@ -20,8 +20,8 @@ public final class ReaderBackoff {
     static final long MIN_PAUSE_NANOS = 2000;
 
     /**
-     * Pauses double up to this while a flood lasts. A reader's hardware prefetcher takes some dozens of lines beyond the
-     * last message, and between distant CPUs the writer needs several microseconds to get past those.
+     * Pauses double up to this while a flood lasts. A reader's hardware prefetcher takes some dozens of lines beyond
+     * the last message, and between distant CPUs the writer needs several microseconds to get past those.
      */
     static final long MAX_PAUSE_NANOS = 16_000;
 

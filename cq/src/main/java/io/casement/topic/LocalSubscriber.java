@@ -167,8 +167,11 @@ public final class LocalSubscriber extends AbstractSubscriber {
         long first = place.sequence;
         Teller.View message = teller.beginRun(payload);
         try {
-            for (long header;
-                    place.sequence - first < limit && log.isRecord(header = log.load(), LogLayout.MESSAGE); ) {
+            while (place.sequence - first < limit) {
+                long header = log.load();
+                if (!log.isRecord(header, LogLayout.MESSAGE)) {
+                    break;
+                }
                 long tag = log.word();
                 log.point(inPlace, header);
                 if (copies != null && !tryCopy(inPlace)) {

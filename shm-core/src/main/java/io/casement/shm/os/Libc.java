@@ -56,7 +56,9 @@ final class Libc {
         return LINKER.downcallHandle(symbol(function), descriptor, options);
     }
 
-    /** As {@link #bind}, with five {@code long} arguments and a {@code long} result. All such handles share one stub. */
+    /**
+     * As {@link #bind}, with five {@code long} arguments and a {@code long} result. All such handles share one stub.
+     */
     static MethodHandle bindWords(String function) {
         return bind(
                 function,

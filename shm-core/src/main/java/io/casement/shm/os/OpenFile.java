@@ -127,7 +127,9 @@ public final class OpenFile implements AutoCloseable {
         checked(Libc.call("ftruncate", descriptor, size), "resize", path);
     }
 
-    /** Gives a range real pages, so that touching it cannot fault later. False if there is no room. Allocates nothing. */
+    /**
+     * Gives a range real pages, so that touching it cannot fault later. False if there is no room. Allocates nothing.
+     */
     public synchronized boolean tryAllocate(long offset, long length) {
         int errno;
         do {

@@ -8,7 +8,9 @@ import io.casement.shm.memory.CorruptFileException;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.raw.Raw;
 
-/** Reads a header ring lap after lap, and reports its progress to the writer. It need not know if the ring is elastic. */
+/**
+ * Reads a header ring lap after lap, and reports its progress to the writer. It need not know if the ring is elastic.
+ */
 public final class HeaderRingReader extends RingReader {
     /** The link that a reader belongs to. */
     public interface Listener {

@@ -104,7 +104,7 @@ public final class HeaderRingWriter extends RingWriter {
         }
     }
 
-    private long room() {
+    private int room() {
         int end = endOfPagesFrom(index());
         return (isBehindReader() ? Math.min(end, headIndex()) : end) - index();
     }

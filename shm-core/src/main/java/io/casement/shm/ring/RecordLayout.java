@@ -43,7 +43,7 @@ public final class RecordLayout {
 
     /** Above {@link #MAX_TYPE} for padding. */
     public static int type(long header) {
-        return (int) (header >>> Integer.SIZE + TYPE_SHIFT);
+        return (int) (header >>> (Integer.SIZE + TYPE_SHIFT));
     }
 
     public static int payloadLength(long header) {
@@ -66,7 +66,7 @@ public final class RecordLayout {
 
     static long header(int type, int payloadLength) {
         int length = recordLength(payloadLength);
-        return (long) type << Integer.SIZE + TYPE_SHIFT
+        return (long) type << (Integer.SIZE + TYPE_SHIFT)
                 | (long) (length - PAYLOAD_OFFSET - payloadLength) << Integer.SIZE
                 | length;
     }

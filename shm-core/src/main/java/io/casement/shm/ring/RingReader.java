@@ -38,7 +38,9 @@ public abstract class RingReader {
         return position;
     }
 
-    /** The next header, unchecked. It is {@link #NOTHING}, or must pass {@link #isRecord}, or is left to {@link #peek}. */
+    /**
+     * The next header, unchecked. It is {@link #NOTHING}, or must pass {@link #isRecord}, or is left to {@link #peek}.
+     */
     public final long load() {
         // Acquire: pairs with the stores in RingWriter.publish and RingWriter.pad.
         return Raw.getLongAcquire(this, address());

@@ -86,7 +86,8 @@ public abstract class RingWriter {
 
     /**
      * For a caller that is likely to write within some tens of nanoseconds: starts to take the next record's line from
-     * the reader, which is spinning on it. Java has no prefetch, so this stores to a word that the record will overwrite.
+     * the reader, which is spinning on it. Java has no prefetch, so this stores to a word that the record will
+     * overwrite.
      */
     public final void prefetchHeader() {
         if (prefetched != position) {
@@ -95,7 +96,9 @@ public abstract class RingWriter {
         }
     }
 
-    /** For a caller with nothing to do: takes some of the lines that the next record will need, if it is like the last. */
+    /**
+     * For a caller with nothing to do: takes some of the lines that the next record will need, if it is like the last.
+     */
     public final void prefetchPayload() {
         if (zeroed < position + lastLength && !hasClaim()) {
             long last = Math.min(Math.min(position + lastLength, zeroed + PREFETCH_STEP_BYTES), ready - LINE);
