@@ -69,9 +69,9 @@ class LayoutFuzz {
     private static final List<Map.Entry<String, Integer>> REGIONS = Map.of(
                     "a.endpoint", List.of(0, 4096, 5120),
                     ".heap", List.of(0),
-                    ".link", List.of(0, 4096, 8192, 73728, 74496, 77824, 81920, 147456, 148224),
+                    ".link", List.of(0, 4096, 5888, 22272, 23040, 28672, 30464, 46848, 47616),
                     ".window", List.of(0, 4096, 69632),
-                    ".topic", List.of(0, 4096, 69632, 71680))
+                    ".topic", List.of(0, 4096, 69632, 71680, 73728))
             .entrySet()
             .stream()
             .sorted(Map.Entry.comparingByKey())

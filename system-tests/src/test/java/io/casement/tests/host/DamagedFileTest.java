@@ -154,7 +154,7 @@ class DamagedFileTest extends OneHost {
 
     /** Failure case F8. */
     @ParameterizedTest
-    @CsvSource({"version, layout is version 2", "magic, magic number", "length, has only 100 bytes"})
+    @CsvSource({"version, layout is version 3", "magic, magic number", "length, has only 100 bytes"})
     void aFileThatIsNotWhatItShouldBeIsNamedAndFailsOnlyItsUsers(String damage, String cause) throws Exception {
         Child owner = box.spawn("owner", endpoint -> {
             Window.create(endpoint, "w", 8);
@@ -181,7 +181,7 @@ class DamagedFileTest extends OneHost {
 
     /** Failure case F8. */
     @ParameterizedTest
-    @CsvSource({"version, layout is version 2", "magic, magic number", "length, has only 100 bytes"})
+    @CsvSource({"version, layout is version 3", "magic, magic number", "length, has only 100 bytes"})
     void aLinkThatCannotBeTakenUpIsReportedAndStopsNoOther(String damage, String cause) throws Exception {
         Child receiver = box.spawn("receiver", me -> {
             Child.pauseAt("ready");
@@ -204,6 +204,20 @@ class DamagedFileTest extends OneHost {
         receiver.awaitSuccess();
     }
 
+    @Test
+    void anEndpointOrATopicOfVersionOneIsRefusedWithTheRemedy() throws IOException {
+        Publisher.open(box.open("owner"), "t", 4096);
+        Endpoint me = box.open("main");
+        String cause = "its layout is version 1, and this Casement reads version 2. Use one release of Casement";
+
+        Path topic = damage("t.topic", "old");
+        assertThatThrownBy(() -> Subscriber.open(me, "t", Position.OLDEST, Delivery.LOSSY, PATIENCE))
+                .hasMessageContainingAll(topic.toString(), cause);
+        assertThatThrownBy(() -> Publisher.open(me, "t", 4096)).hasMessageContainingAll(topic.toString(), cause);
+        Path endpoint = damage("owner.endpoint", "old");
+        assertThatThrownBy(() -> me.connect("owner", PATIENCE)).hasMessageContainingAll(endpoint.toString(), cause);
+    }
+
     private Path damage(String ending, String how) throws IOException {
         Path path = box.files().stream()
                 .filter(file -> file.toString().endsWith(ending))
@@ -211,7 +225,8 @@ class DamagedFileTest extends OneHost {
                 .orElseThrow();
         try (FileChannel file = FileChannel.open(path, StandardOpenOption.WRITE)) {
             switch (how) {
-                case "version" -> file.write(ByteBuffer.wrap(new byte[] {2}), 8);
+                case "version" -> file.write(ByteBuffer.wrap(new byte[] {3}), 8);
+                case "old" -> file.write(ByteBuffer.wrap(new byte[] {1}), 8);
                 case "magic" -> file.write(ByteBuffer.wrap(new byte[] {'?'}), 0);
                 default -> file.truncate(100);
             }

@@ -24,21 +24,27 @@ import java.util.List;
  */
 final class ForeignClient implements AutoCloseable {
     static final String NAME = "foreign";
-    static final long QUEUE_LIMIT = 4096;
+    static final Terms SMALL = new Terms(number("RingSize.MIN_CAPACITY"), number("RingSize.MIN_CAPACITY"), 4096);
 
-    private static final long CAPACITY = number("HeaderRingLayout.MIN_CAPACITY");
-    private static final long LINE = number("HeaderRingLayout.LINE");
+    private static final long LINE = number("RecordLayout.LINE");
     private static final long CONTROL_BYTES = number("CompletionRing.word") + Spec.width("CompletionRing.word");
     private static final VarHandle LONG = JAVA_LONG.varHandle();
 
     final long peerIncarnation;
     final Side peer;
 
+    /** How many padding records that it has read began before the ring's last page, by where they led. */
+    int earlyWraps;
+
+    int jumps;
+
     private final SharedFile ownFile;
     private final SharedFile peerFile;
     private final SharedFile link;
     private final Side own;
     private long written;
+
+    record Terms(long capacity, long minimum, long queueLimit) {}
 
     record Frame(long type, long word, MemorySegment payload) {}
 
@@ -54,7 +60,7 @@ final class ForeignClient implements AutoCloseable {
         }
 
         MemorySegment transferState(long slot) {
-            return field(direction, "LinkLayout.transfer states").asSlice(slot * Long.BYTES, Long.BYTES);
+            return field(tail(), "LinkLayout.TRANSFER_STATES").asSlice(slot * Integer.BYTES, Integer.BYTES);
         }
 
         private long status() {
@@ -62,29 +68,35 @@ final class ForeignClient implements AutoCloseable {
         }
 
         private MemorySegment record(long position) {
-            return from(direction, "LinkLayout.HEADER_RING").asSlice(position % capacity());
+            return direction.asSlice(position % capacity());
+        }
+
+        private MemorySegment tail() {
+            return direction.asSlice(capacity());
         }
 
         private MemorySegment trailer() {
-            return from(direction, "LinkLayout.HEADER_RING").asSlice(capacity());
+            return field(tail(), "LinkLayout.trailer");
         }
 
         private MemorySegment control(long position) {
-            return field(direction, "LinkLayout.COMPLETION_RING").asSlice(position % number("CompletionRing.CAPACITY"));
+            return field(tail(), "LinkLayout.COMPLETION_RING")
+                    .asSlice(position % number("LinkLayout.COMPLETION_CAPACITY"));
         }
 
         private MemorySegment controlTrailer() {
-            return field(direction, "LinkLayout.COMPLETION_RING").asSlice(number("CompletionRing.CAPACITY"));
+            return field(tail(), "LinkLayout.COMPLETION_RING").asSlice(number("LinkLayout.COMPLETION_CAPACITY"));
         }
     }
 
-    ForeignClient(Path domain, long incarnation, String peerName) throws IOException {
+    ForeignClient(Path domain, long incarnation, String peerName, Terms terms) throws IOException {
         ownFile = SharedFile.publish(
                 domain.resolve(NAME + ".endpoint"), incarnation, number("EndpointLayout.MIN_BYTES"), bytes -> {
                     put(bytes, "EndpointLayout.INCARNATION", incarnation);
                     put(bytes, "EndpointLayout.PID", ProcessHandle.current().pid());
-                    put(bytes, "EndpointLayout.RING_CAPACITY", CAPACITY);
-                    put(bytes, "EndpointLayout.QUEUE_LIMIT", QUEUE_LIMIT);
+                    put(bytes, "EndpointLayout.RING_CAPACITY", terms.capacity());
+                    put(bytes, "EndpointLayout.RING_MINIMUM", terms.minimum());
+                    put(bytes, "EndpointLayout.QUEUE_LIMIT", terms.queueLimit());
                     put(bytes, "EndpointLayout.LINK_LIMIT", 1);
                 });
         peerFile = SharedFile.open(domain.resolve(peerName + ".endpoint"));
@@ -97,13 +109,13 @@ final class ForeignClient implements AutoCloseable {
         Path path = domain.resolve("%016x-%016x-0.link"
                 .formatted(Math.min(incarnation, peerIncarnation), Math.max(incarnation, peerIncarnation)));
         long ticket = (long) LONG.getAndAdd(peerFile.bytes, number("EndpointLayout.TICKETS"), 1L);
-        long length = number("LinkLayout.directions") + directionLength(ownFile) + directionLength(peerFile);
+        long length = number("LinkLayout.FIRST_DIRECTION") + directionLength(ownFile) + directionLength(peerFile);
         link = SharedFile.publish(path, incarnation, length, bytes -> {
             put(bytes, "LinkLayout.TICKET", ticket);
             describe(field(bytes, ownBlock), NAME, ownFile);
             describe(field(bytes, peerBlock), peerName, peerFile);
         });
-        MemorySegment directions = from(link.bytes, "LinkLayout.directions");
+        MemorySegment directions = from(link.bytes, "LinkLayout.FIRST_DIRECTION");
         own = new Side(field(link.bytes, ownBlock), directions.asSlice(isFirst ? 0 : directionLength(peerFile)));
         peer = new Side(field(link.bytes, peerBlock), directions.asSlice(isFirst ? directionLength(ownFile) : 0));
 
@@ -116,23 +128,36 @@ final class ForeignClient implements AutoCloseable {
         ring();
     }
 
-    /** False if there is no room. */
+    void clear(String flag) {
+        LONG.getAndBitwiseAnd(own.block(), number("LinkLayout.STATUS"), ~number("LinkLayout." + flag));
+        ring();
+    }
+
+    /** False if there is no room. An elastic ring never grows here. */
     boolean tryWrite(long type, long word, MemorySegment payload) {
-        long used = number("HeaderRingLayout.PAYLOAD_OFFSET") + payload.byteSize();
+        long used = number("RecordLayout.PAYLOAD_OFFSET") + payload.byteSize();
         long length = roundUp(used, LINE);
-        long start = written % CAPACITY + length > CAPACITY ? roundUp(written, CAPACITY) : written;
-        if (start + length >= get(own.trailer(), "HeaderRingLayout.HEAD_OFFSET") + CAPACITY) {
+        long head = get(own.trailer(), "HeaderRingLayout.HEAD_OFFSET");
+        long index = written % own.capacity();
+        if (index + length >= get(own.block(), "LinkLayout.RING_MINIMUM")) {
+            if (head <= written - index) {
+                return false;
+            }
+            long padding = own.capacity() - index;
+            putHeader(written + padding, 0, 0);
+            putHeader(written, padding, number("RecordLayout.PADDING"));
+            written += padding;
+        }
+        long start = written;
+        if (start + length >= head + own.capacity()) {
+            ring();
             return false;
         }
-        if (start != written) {
-            putHeader(start, 0, 0);
-            putHeader(written, start - written, number("HeaderRingLayout.SKIP"));
-        }
-        put(own.record(start), "HeaderRingLayout.WORD_OFFSET", word);
-        from(own.record(start), "HeaderRingLayout.PAYLOAD_OFFSET").copyFrom(payload);
+        put(own.record(start), "RecordLayout.WORD_OFFSET", word);
+        from(own.record(start), "RecordLayout.PAYLOAD_OFFSET").copyFrom(payload);
         written = start + length;
         putHeader(written, 0, 0);
-        putHeader(start, length, (type << number("HeaderRingLayout.TYPE_SHIFT")) + length - used);
+        putHeader(start, length, (type << number("RecordLayout.TYPE_SHIFT")) + length - used);
         if (peer.has("QUIET")) {
             ring();
         }
@@ -142,19 +167,25 @@ final class ForeignClient implements AutoCloseable {
     /** Every frame that has come. */
     List<Frame> read() {
         List<Frame> frames = new ArrayList<>();
+        long consumed = get(peer.trailer(), "HeaderRingLayout.CONSUMED_OFFSET");
         long position = get(peer.trailer(), "HeaderRingLayout.HEAD_OFFSET");
-        for (long length; (length = get(peer.record(position), "HeaderRingLayout.length")) != 0; position += length) {
+        for (long length; (length = get(peer.record(position), "RecordLayout.length")) != 0; position += length) {
             MemorySegment record = peer.record(position);
-            long type = get(record, "HeaderRingLayout.type");
-            if (type != number("HeaderRingLayout.SKIP")) {
-                MemorySegment payload =
-                        from(record.asSlice(0, length - type % LINE), "HeaderRingLayout.PAYLOAD_OFFSET");
+            long type = get(record, "RecordLayout.type");
+            if (type == number("RecordLayout.PADDING")) {
+                boolean endsLap = (position + length) % peer.capacity() == 0;
+                earlyWraps += endsLap && length > number("VirtualMemory.PAGE_BYTES") ? 1 : 0;
+                jumps += endsLap ? 0 : 1;
+            } else {
+                consumed += length;
+                MemorySegment payload = from(record.asSlice(0, length - type % LINE), "RecordLayout.PAYLOAD_OFFSET");
                 frames.add(new Frame(
-                        type >> number("HeaderRingLayout.TYPE_SHIFT"),
-                        get(record, "HeaderRingLayout.WORD_OFFSET"),
+                        type >> number("RecordLayout.TYPE_SHIFT"),
+                        get(record, "RecordLayout.WORD_OFFSET"),
                         MemorySegment.ofArray(payload.toArray(JAVA_BYTE))));
             }
         }
+        put(peer.trailer(), "HeaderRingLayout.CONSUMED_OFFSET", consumed);
         put(peer.trailer(), "HeaderRingLayout.HEAD_OFFSET", position);
         if (get(peer.trailer(), "HeaderRingLayout.WANTS_ROOM_OFFSET") != 0 && peer.has("QUIET")) {
             ring();
@@ -196,18 +227,20 @@ final class ForeignClient implements AutoCloseable {
     }
 
     private void putHeader(long position, long length, long type) {
-        put(own.record(position), "HeaderRingLayout.type", type);
-        put(own.record(position), "HeaderRingLayout.length", length);
+        put(own.record(position), "RecordLayout.type", type);
+        put(own.record(position), "RecordLayout.length", length);
     }
 
     private static long directionLength(SharedFile endpoint) {
-        long ring = get(endpoint.bytes, "EndpointLayout.RING_CAPACITY") + number("RingBufferDescriptor.TRAILER_LENGTH");
-        return roundUp(number("LinkLayout.HEADER_RING") + ring, number("VirtualMemory.PAGE_BYTES"));
+        long bytes = get(endpoint.bytes, "EndpointLayout.RING_CAPACITY") + number("LinkLayout.TAIL_BYTES");
+        return roundUp(bytes, number("VirtualMemory.PAGE_BYTES"));
     }
 
     private static void describe(MemorySegment block, String name, SharedFile endpoint) {
         Spec.putText(block, "LinkLayout.NAME", name);
         put(block, "LinkLayout.RING_CAPACITY", get(endpoint.bytes, "EndpointLayout.RING_CAPACITY"));
+        put(block, "LinkLayout.RING_MINIMUM", get(endpoint.bytes, "EndpointLayout.RING_MINIMUM"));
+        put(block, "LinkLayout.STATUS", number("LinkLayout.OPEN"));
         put(block, "LinkLayout.QUEUE_LIMIT", get(endpoint.bytes, "EndpointLayout.QUEUE_LIMIT"));
     }
 }

@@ -6,7 +6,7 @@ import static io.casement.tests.support.Payloads.assertPattern;
 import static io.casement.tests.support.Payloads.buffer;
 import static io.casement.tests.support.Payloads.pattern;
 import static io.casement.tests.support.Sandbox.PATIENCE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -53,7 +53,7 @@ class ForeignClientTest extends OneHost {
 
     @BeforeEach
     void connect() throws IOException {
-        client = new ForeignClient(domain, incarnation, "me");
+        client = new ForeignClient(domain, incarnation, "me", ForeignClient.SMALL);
         assertThat(client.tryWrite(INLINE, 7, pattern(7, 20))).isTrue();
         MemorySegment into = buffer(20);
         peer = me.receive(7, into).source();
@@ -92,7 +92,7 @@ class ForeignClientTest extends OneHost {
         for (int length = 0; length <= peer.maxInlineLength(); length++) {
             if (peer.trySend(length, pattern(length, length)) != SendStatus.OK) {
                 assertThat(cleared + number("Frames.HEADER_CHARGE") + length)
-                        .isGreaterThan(credit + ForeignClient.QUEUE_LIMIT);
+                        .isGreaterThan(credit + ForeignClient.SMALL.queueLimit());
                 credit = cleared;
                 client.writeControl("CREDIT", credit);
                 assertThat(peer.trySend(length, pattern(length, length))).isEqualTo(SendStatus.OK);
@@ -102,7 +102,7 @@ class ForeignClientTest extends OneHost {
             assertPattern(frame.payload(), length, length);
             cleared += number("Frames.HEADER_CHARGE") + length;
         }
-        assertThat(cleared).isBetween(ForeignClient.QUEUE_LIMIT, credit + ForeignClient.QUEUE_LIMIT);
+        assertThat(cleared).isBetween(ForeignClient.SMALL.queueLimit(), credit + ForeignClient.SMALL.queueLimit());
     }
 
     @Test
@@ -131,8 +131,8 @@ class ForeignClientTest extends OneHost {
         }
         assertPattern(into, 4, LARGE);
 
-        assertThat(client.peer.transferState(slot).get(JAVA_LONG, 0)).isEqualTo(number("ShmLink.PENDING"));
-        client.peer.transferState(slot).set(JAVA_LONG, 0, number("ShmLink.DONE"));
+        assertThat(client.peer.transferState(slot).get(JAVA_INT, 0)).isEqualTo(number("ShmLink.PENDING"));
+        client.peer.transferState(slot).set(JAVA_INT, 0, (int) number("ShmLink.DONE"));
         client.writeControl("FINISHED", slot);
         assertThat(me.completions().await(request).status()).isEqualTo(Completion.Status.OK);
     }
@@ -147,7 +147,7 @@ class ForeignClientTest extends OneHost {
         assertThat(me.completions().cancel(request)).isTrue();
         long slot = get(offer, "Frames.OFFER_SLOT");
         assertThat(client.readControls()).containsExactly(new Control(number("Frames.WITHDRAWN"), slot));
-        assertThat(client.peer.transferState(slot).get(JAVA_LONG, 0)).isEqualTo(number("ShmLink.WITHDRAWN"));
+        assertThat(client.peer.transferState(slot).get(JAVA_INT, 0)).isEqualTo(number("ShmLink.WITHDRAWN"));
     }
 
     @Test
@@ -168,7 +168,7 @@ class ForeignClientTest extends OneHost {
 
     @Test
     void itEndsTheLinkAndThePeerRemovesTheFile() {
-        client.set("CLOSED");
+        client.clear("OPEN");
         client.set("RELEASED");
         assertThatThrownBy(() -> peer.probe(1, PATIENCE))
                 .isInstanceOf(PeerLostException.class)

@@ -40,7 +40,8 @@ class FormatsTest {
                 "DataPath",
                 "LinkLayout",
                 "HeaderRingLayout",
-                "CompletionRing",
+                "RecordLayout",
+                "RingSize",
                 "Frames",
                 "WindowLayout",
                 "Versions",
@@ -68,18 +69,15 @@ class FormatsTest {
                         "FileFormat.magic",
                         "LinkLayout.first block",
                         "LinkLayout.second block",
-                        "LinkLayout.directions",
-                        "LinkLayout.transfer states",
-                        "HeaderRingLayout.length",
-                        "HeaderRingLayout.type",
+                        "LinkLayout.trailer",
+                        "RecordLayout.length",
+                        "RecordLayout.type",
                         "CompletionRing.length",
                         "CompletionRing.type",
                         "CompletionRing.word",
                         "WindowLayout.slots",
                         "Versions.sequence",
                         "LogLayout.slots",
-                        "LogLayout.kind",
-                        "LogLayout.stamp",
                         "Handshake.magic",
                         "Handshake.version",
                         "Handshake.challenge",
@@ -158,8 +156,10 @@ class FormatsTest {
         widths.put("CounterLayout.ERROR", number("CounterLayout.ERROR_BYTES"));
         widths.put("LinkLayout.first block", number("LinkLayout.SIDE_BYTES"));
         widths.put("LinkLayout.second block", number("LinkLayout.SIDE_BYTES"));
-        widths.put("LinkLayout.transfer states", number("LinkLayout.TRANSFER_SLOTS") * Long.BYTES);
-        widths.put("LinkLayout.COMPLETION_RING", number("CompletionRing.BYTES"));
+        long trailer = number("RingBufferDescriptor.TRAILER_LENGTH");
+        widths.put("LinkLayout.trailer", trailer);
+        widths.put("LinkLayout.COMPLETION_RING", number("LinkLayout.COMPLETION_CAPACITY") + trailer);
+        widths.put("LinkLayout.TRANSFER_STATES", number("LinkLayout.TRANSFER_SLOTS") * Integer.BYTES);
         widths.put("WindowLayout.slots", number("WindowLayout.SLOTS") * number("WindowLayout.SLOT_BYTES"));
         widths.put("LogLayout.slots", number("LogLayout.SLOTS") * number("LogLayout.SLOT_BYTES"));
         widths.put("Handshake.challenge", number("Handshake.CHALLENGE_BYTES"));

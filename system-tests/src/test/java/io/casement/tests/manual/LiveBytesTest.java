@@ -58,6 +58,8 @@ class LiveBytesTest extends Distant {
             long inline = number("LinkCounts.RECEIVED") + 2 * number("DataPath.INLINE");
             assertThat(field(row, "CounterLayout.COUNTS").getAtIndex(JAVA_LONG, inline + 1))
                     .isEqualTo(100);
+            assertThat(field(row, "CounterLayout.COUNTS").getAtIndex(JAVA_LONG, number("LinkMetric.RING_BYTES")))
+                    .isEqualTo(get(file.bytes, "EndpointLayout.RING_MINIMUM"));
         }
     }
 
@@ -104,19 +106,23 @@ class LiveBytesTest extends Distant {
                     .isEqualTo(number("LogLayout.LOSSY"));
 
             long segments = number("LogLayout.SEGMENTS");
-            long length = get(file.bytes, "LogLayout.CAPACITY") / segments;
+            long length = get(file.bytes, "LogLayout.CAPACITY") / segments + number("RecordLayout.LINE");
+            assertThat(get(file.bytes, "LogLayout.STATUS")).isEqualTo(number("RecordLayout.OPEN"));
             long oldest = get(file.bytes, "LogLayout.OLDEST");
             assertThat(oldest).isPositive().isEqualTo(get(file.bytes, "LogLayout.NEWEST") - segments + 1);
             MemorySegment log = from(file.bytes, "LogLayout.LOG");
-            long next = get(log.asSlice(oldest % segments * length), "LogLayout.SEQUENCE");
+            assertThat(log.byteSize()).isEqualTo(segments * length);
+            long next = get(payloadOf(log.asSlice(oldest % segments * length)), "LogLayout.MARK_SEQUENCE");
             for (long segment = oldest; segment < oldest + segments; segment++) {
                 MemorySegment records = log.asSlice(segment % segments * length, length);
-                assertThat(get(records, "LogLayout.kind"))
-                        .isEqualTo((Long.BYTES << number("LogLayout.KIND_BITS")) + number("LogLayout.MARK"));
-                assertThat(get(records, "LogLayout.WORD"))
+                assertThat(typeOf(records)).isEqualTo(number("LogLayout.MARK"));
+                assertThat(get(records, "RecordLayout.WORD_OFFSET"))
                         .isEqualTo(publisher.position().incarnation());
-                assertThat(from(records, "LogLayout.PAYLOAD").get(JAVA_LONG, 0)).isEqualTo(next);
-                next = readSegment(records, segment, next);
+                MemorySegment mark = payloadOf(records);
+                assertThat(mark.byteSize()).isEqualTo(number("LogLayout.MARK_BYTES"));
+                assertThat(get(mark, "LogLayout.MARK_SEQUENCE")).isEqualTo(next);
+                assertThat(get(mark, "LogLayout.MARK_INDEX")).isEqualTo(next);
+                next = readSegment(after(records), next, segment == oldest + segments - 1);
             }
             assertThat(next).isEqualTo(200);
         }
@@ -150,25 +156,31 @@ class LiveBytesTest extends Distant {
         }
     }
 
-    /** Checks the messages of a segment, and gives the sequence number after its last. */
-    private static long readSegment(MemorySegment segment, long number, long first) {
+    /** Checks what follows a segment's mark, and gives the sequence number after its last message. */
+    private static long readSegment(MemorySegment records, long first, boolean isNewest) {
         long next = first;
-        MemorySegment record = segment;
-        while (record.byteSize() > 0 && get(record, "LogLayout.stamp") == number + 1) {
-            long length = get(record, "LogLayout.kind") >> number("LogLayout.KIND_BITS");
-            long kind = get(record, "LogLayout.kind") - (length << number("LogLayout.KIND_BITS"));
-            assertThat(get(record, "LogLayout.SEQUENCE")).isEqualTo(next);
-            if (kind == number("LogLayout.SKIP")) {
-                break;
-            }
-            if (kind == number("LogLayout.MESSAGE")) {
-                assertThat(get(record, "LogLayout.WORD")).isEqualTo(1000 + next);
-                assertThat(length).isEqualTo(next);
-                assertPattern(from(record, "LogLayout.PAYLOAD"), next++, length);
-            }
-            record = record.asSlice(Spec.roundUp(number("LogLayout.PAYLOAD") + length, number("LogLayout.LINE")));
+        MemorySegment record = records;
+        for (; typeOf(record) == number("LogLayout.MESSAGE"); record = after(record), next++) {
+            assertThat(get(record, "RecordLayout.WORD_OFFSET")).isEqualTo(1000 + next);
+            assertThat(payloadOf(record).byteSize()).isEqualTo(next);
+            assertPattern(payloadOf(record), next, next);
         }
+        assertThat(get(record, "RecordLayout.type")).isEqualTo(isNewest ? 0 : number("RecordLayout.PADDING"));
+        assertThat(get(record, "RecordLayout.length")).isEqualTo(isNewest ? 0 : record.byteSize());
         return next;
+    }
+
+    private static long typeOf(MemorySegment record) {
+        return get(record, "RecordLayout.type") >> number("RecordLayout.TYPE_SHIFT");
+    }
+
+    private static MemorySegment payloadOf(MemorySegment record) {
+        long unused = get(record, "RecordLayout.type") % number("RecordLayout.LINE");
+        return from(record.asSlice(0, get(record, "RecordLayout.length") - unused), "RecordLayout.PAYLOAD_OFFSET");
+    }
+
+    private static MemorySegment after(MemorySegment record) {
+        return record.asSlice(get(record, "RecordLayout.length"));
     }
 
     /** Gives the listener's identity. No incarnation is below 1, so this end has the first verdict. */

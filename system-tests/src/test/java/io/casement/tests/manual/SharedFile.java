@@ -16,6 +16,7 @@ import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -56,7 +57,11 @@ final class SharedFile implements AutoCloseable {
     static SharedFile publish(Path path, long incarnation, long length, Consumer<MemorySegment> fixedFields)
             throws IOException {
         Path draft = path.resolveSibling("%016x-1.draft".formatted(incarnation));
-        SharedFile file = new SharedFile(Files.write(draft, new byte[(int) length], CREATE_NEW));
+        try (FileChannel channel = FileChannel.open(draft, CREATE_NEW, WRITE)) {
+            // All of it is sparse. A test has room for the pages that it touches.
+            channel.write(ByteBuffer.allocate(1), length - 1);
+        }
+        SharedFile file = new SharedFile(draft);
         file.lock(F_OFD_SETLK, 0);
         List<String> format = formatOf(path);
         Spec.putText(file.bytes, "FileFormat.magic", format.get(1));
