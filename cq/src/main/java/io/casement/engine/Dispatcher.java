@@ -6,6 +6,7 @@ import io.casement.Inbox;
 import io.casement.MessageHandler;
 import io.casement.MessageTooLongException;
 import io.casement.inline.Tally;
+import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
 import io.casement.shm.ring.HeaderRingReader;
 import io.casement.shm.ring.RingReader;
@@ -186,31 +187,34 @@ final class Dispatcher {
         return work;
     }
 
-    /** Handles a link's messages in place. Gives 1 if it had anything else to do with the link. */
+    /** Handles a link's messages in place. Gives how many other frames there were. */
     private int readBatch(MessageHandler handler, Connection connection, long header) {
         if (budget > 0 && handleRun(handler, connection, header, connection.telling.plainType)) {
             return 0;
         }
-        dispatchBatch(handler, connection);
-        return 1;
+        return dispatchBatch(handler, connection);
     }
 
     /** Dispatches frames, and starts a run whenever the next is a message for the handler. */
-    private void dispatchBatch(MessageHandler handler, Connection connection) {
+    private int dispatchBatch(MessageHandler handler, Connection connection) {
         Inflow inflow = connection.inflow;
-        for (int dispatched = 0; inflow.hasFrameInRing(); ) {
+        int dispatched = 0;
+        while (inflow.hasFrameInRing()) {
             if (inflow.isMessage(connection.route, Inbox.ANY_TAG) && mayHandleInPlace(connection)) {
-                boolean isPlain = posted.isEmpty() && inflow.type() == Frames.INLINE;
+                boolean isPlain =
+                        posted.isEmpty() && inflow.type() == Frames.INLINE && !connection.outbox.backlog.isCongested();
                 connection.telling.plainType = isPlain ? Frames.INLINE : NO_TYPE;
                 if (handleRun(handler, connection, inflow.header(), inflow.type())) {
-                    return;
+                    break;
                 }
-            } else if (dispatched++ == engine.progressLimit() || isCatchingUpWith(connection)) {
-                return;
+            } else if (dispatched == engine.progressLimit() || isCatchingUpWith(connection)) {
+                break;
             } else {
                 inflow.dispatch();
+                dispatched++;
             }
         }
+        return dispatched;
     }
 
     /**
@@ -222,8 +226,10 @@ final class Dispatcher {
         State state = connection.telling;
         HeaderRingReader reader = connection.reader;
         PolledMessage message = state.inPlace;
+        MappedBuffer payload = reader.payload();
+        Tally received = state.received;
         long header = first;
-        state.replies.prefetch();
+        state.replies.prefetchHeader();
         inHandler = true;
         message.open();
         try {
@@ -232,16 +238,18 @@ final class Dispatcher {
                 if (tag < 0) {
                     break;
                 }
+                int length = reader.point(payload, header);
+
                 message.tag = tag;
-                message.length = reader.payload(header).capacity();
-                if (type != Frames.INLINE) {
-                    message.takeData(reader.payload());
-                }
-                // First, because a handler that throws has consumed its message.
-                reader.advance(header);
-                state.received.add((int) message.length);
+                message.length = length;
+                received.add(type == Frames.INLINE ? length : message.takeData(payload));
                 budget--;
-                handler.onMessage(message);
+                try {
+                    deliver(handler, message);
+                } finally {
+                    // Not before: a handler that waits may look at this ring, and would report the message as read.
+                    reader.advance(header);
+                }
                 if (budget == 0 || !message.isUndecided() || reader.isCheckpointDue()) {
                     break;
                 }
@@ -254,7 +262,7 @@ final class Dispatcher {
                 finishUnusual(connection);
             }
             message.close();
-            reader.release();
+            payload.resize(0);
         }
         requireStillOpen();
         if (header == RingReader.NOTHING) {
@@ -262,6 +270,16 @@ final class Dispatcher {
             return true;
         }
         return budget == 0;
+    }
+
+    private static void deliver(MessageHandler handler, PolledMessage message) {
+        try {
+            handler.onMessage(message);
+        } catch (Throwable thrown) {
+            // A handler that throws has consumed its message.
+            message.cancelDeferral();
+            throw thrown;
+        }
     }
 
     private void finishUnusual(Connection connection) {
@@ -350,7 +368,7 @@ final class Dispatcher {
         queued.open();
         inHandler = true;
         try {
-            handler.onMessage(queued);
+            deliver(handler, queued);
         } finally {
             inHandler = false;
             finishQueued(arrival);

@@ -8,6 +8,7 @@ import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.ring.HeaderRingReader;
 import io.casement.shm.ring.RecordLayout;
 import io.casement.shm.ring.RingReader;
+import io.casement.shm.ring.RingWriter;
 import io.casement.shm.wait.Deadline;
 import io.casement.transport.Link;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +23,10 @@ final class Inflow {
 
     private final Connection connection;
     private final Engine engine;
+    private final PostedQueue posted;
     private final Link link;
     private final HeaderRingReader reader;
+    private final RingWriter replies;
 
     private final boolean isRemote;
     private final ReaderBackoff backoff;
@@ -38,12 +41,15 @@ final class Inflow {
     // The frame that hasFrame last found.
     private long header;
     private long word;
+    private int length;
 
     Inflow(Connection connection) {
         this.connection = connection;
         engine = connection.engine;
+        posted = engine.matcher.posted;
         link = connection.link;
         reader = link.reader();
+        replies = link.writer();
         isRemote = !link.sharesMemory();
         transfers = new InboundTransfers(connection);
         accounts = new Account[] {new Account(connection, 0), new Account(connection, 1)};
@@ -51,7 +57,7 @@ final class Inflow {
         backoff = new ReaderBackoff(
                 link.peerRingBytes(),
                 Deadline::now,
-                connection.outbox.writer::position,
+                replies::position,
                 () -> engine.poller.hasInputBesides(connection));
     }
 
@@ -73,6 +79,7 @@ final class Inflow {
 
         header = found;
         word = reader.word();
+        length = RecordLayout.payloadLength(found) - (hasData() ? Long.BYTES : 0);
         return true;
     }
 
@@ -81,18 +88,23 @@ final class Inflow {
         backoff.onCaughtUp(received.messages(), reader.position());
     }
 
+    /** For a caller that is about to take a message, and may well answer it. */
+    void expectReply() {
+        replies.prefetchHeader();
+    }
+
     /** Whether the frame is an inline message on this route, with this tag or any, that no posted receive wants. */
     boolean isMessage(Route route, long tag) {
         int type = RecordLayout.type(header);
         return (type == route.inlineType || (type == (route.inlineType | Frames.HAS_DATA) && length() >= 0))
                 && word >= 0
                 && (word == tag || tag == Inbox.ANY_TAG)
-                && !engine.matcher.posted.wants(route, word);
+                && !posted.wants(route, word);
     }
 
     /** The length of the frame's inline message. Negative if it is too short for its immediate data. */
     int length() {
-        return RecordLayout.payloadLength(header) - (hasData() ? Long.BYTES : 0);
+        return length;
     }
 
     /** Describes the frame's inline message, and gives its bytes, which last until {@link #consume}. */
@@ -149,12 +161,12 @@ final class Inflow {
 
     /** Copies an inline message into the unexpected queue. The caller counts it, and passes its frame. */
     void stage(Description envelope, MappedBuffer payload) {
-        int length = payload.capacity();
-        if (envelope.route().account.hold(Frames.HEADER_CHARGE + length)) {
-            Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE + length);
+        int size = payload.capacity();
+        if (envelope.route().account.hold(Frames.HEADER_CHARGE + size)) {
+            Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE + size);
             arrival.describe(envelope);
-            arrival.copy = engine.blocks.take(length);
-            arrival.copy.putBytes(0, payload, 0, length);
+            arrival.copy = engine.blocks.take(size);
+            arrival.copy.putBytes(0, payload, 0, size);
             engine.matcher.queue(arrival);
         }
     }
@@ -186,6 +198,7 @@ final class Inflow {
     /** For a look that found nothing. True if this has brought in a frame from another host. */
     boolean onEmptyLook() {
         reader.idle();
+        replies.prefetchPayload();
         if (!isRemote) {
             return false;
         }
@@ -225,7 +238,7 @@ final class Inflow {
             reject();
             return;
         }
-        for (Receive receive; (receive = engine.matcher.posted.take(route, word)) != null; ) {
+        for (Receive receive; (receive = posted.take(route, word)) != null; ) {
             if (receive.fill(open(route, receive), null)) {
                 consume(route);
                 return;
@@ -242,14 +255,14 @@ final class Inflow {
             reject();
             return;
         }
-        long length = offer.getLong(Frames.LENGTH);
+        long offered = offer.getLong(Frames.LENGTH);
         long slot = offer.getLong(Frames.OFFER_SLOT);
-        if (length < 0 || !transfers.isFree(slot) || !route.account.holdHeader()) {
+        if (offered < 0 || !transfers.isFree(slot) || !route.account.holdHeader()) {
             reject();
             return;
         }
         Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE);
-        arrival.describe(route, word, length);
+        arrival.describe(route, word, offered);
         if (hasData()) {
             arrival.setData(offer.getLong(Frames.OFFER_DATA));
         }
@@ -264,16 +277,16 @@ final class Inflow {
             reject();
             return;
         }
-        long length = handOver.getLong(Frames.LENGTH);
+        long given = handOver.getLong(Frames.LENGTH);
         long offset = handOver.getLong(Frames.GIFT_OFFSET);
         boolean homecoming = handOver.getLong(Frames.GIFT_IS_HOMECOMING) != 0;
         HeapBuffer gift =
-                homecoming ? connection.loans.takeBack(offset, length) : connection.loans.borrow(offset, length);
+                homecoming ? connection.loans.takeBack(offset, given) : connection.loans.borrow(offset, given);
         if (gift != null && route.account.holdHeader()) {
             Arrival arrival = engine.matcher.newArrival(Frames.HEADER_CHARGE);
-            arrival.describe(route, word, length);
+            arrival.describe(route, word, given);
             arrival.gift = gift;
-            connection.counts.addReceived(DataPath.HANDED_OVER, 1, length);
+            connection.counts.addReceived(DataPath.HANDED_OVER, 1, given);
             consume();
             engine.matcher.arrive(arrival);
         }

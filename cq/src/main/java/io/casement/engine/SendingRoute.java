@@ -12,6 +12,7 @@ import io.casement.inline.MessageWriter;
 import io.casement.monitor.LinkMetric;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
+import io.casement.shm.ring.RingReader;
 import io.casement.shm.wait.Deadline;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -142,14 +143,15 @@ final class SendingRoute extends Route {
     @Override
     public SendStatus tryClaim(long tag, long length) {
         try (var _ = guard.enter()) {
-            if (hasRoomForClaim(tag, length)) {
+            if (writer.hasRoom(tag, length) || makeRoom(tag, length)) {
                 writer.claim(tag, length);
-            } else if (isNobody()) {
-                claimInBacklog(tag, length);
-            } else {
-                return countedRefusal();
+                return SendStatus.OK;
             }
-            return SendStatus.OK;
+            requireInline(length);
+            if (isNobody()) {
+                claimInBacklog(tag, length);
+            }
+            return countedRefusal();
         }
     }
 
@@ -253,14 +255,6 @@ final class SendingRoute extends Route {
         return hasRoom;
     }
 
-    private boolean hasRoomForClaim(long tag, long length) {
-        if (writer.hasRoom(tag, length) || makeRoom(tag, length)) {
-            return true;
-        }
-        requireInline(length);
-        return false;
-    }
-
     /** For when the writer has no room: throws if the call is at fault, and otherwise makes room if it can at once. */
     private boolean makeRoom(long tag, long length) {
         requireSendable(tag);
@@ -287,6 +281,7 @@ final class SendingRoute extends Route {
             outbox.backlog.add(prepared);
             return true;
         }
+        send.isAttended = true;
         outbox.submit(send);
         return await(deadline);
     }
@@ -315,7 +310,11 @@ final class SendingRoute extends Route {
     }
 
     private boolean idle(int work, long deadline) {
-        if (work == 0 && deadline == Deadline.NEVER && connection.isSelf) {
+        // Padding that has yet to be read counts as no work, but reading it makes room.
+        if (work == 0
+                && deadline == Deadline.NEVER
+                && connection.isSelf
+                && connection.reader.load() == RingReader.NOTHING) {
             throw new IllegalStateException("This send from " + name() + " to itself could never end, because only a"
                     + " receive can let it go on. Start the receive first, or use startSend");
         }
@@ -323,12 +322,17 @@ final class SendingRoute extends Route {
     }
 
     private @Nullable Claim claim(long tag, long length, long deadline) {
+        MessageWriter target = writer;
         try (var _ = guard.enter()) {
-            return hasRoomForClaim(tag, length) ? writer.claim(tag, length) : awaitClaim(tag, length, deadline);
+            return target.hasRoom(tag, length) ? target.claim(tag, length) : awaitClaim(tag, length, deadline);
         }
     }
 
     private @Nullable Claim awaitClaim(long tag, long length, long deadline) {
+        if (makeRoom(tag, length)) {
+            return writer.claim(tag, length);
+        }
+        requireInline(length);
         countedRefusal();
         requireAlive();
         if (isNobody() || engine.dispatcher.isInHandler()) {

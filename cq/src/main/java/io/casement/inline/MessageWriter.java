@@ -11,6 +11,9 @@ import org.agrona.MutableDirectBuffer;
 /**
  * The way of every inline message into a ring, for a peer or a topic, whether claimed or copied. Its owner asks {@link
  * #hasRoom}, finds out why only if that is false, and then calls {@link #claim} or {@link #write}.
+ *
+ * <p>Fields are copied to locals before any store, as the JIT loads them again after each fence, and a CPU that does not
+ * speculate past stores then waits for each such load in turn.
  */
 public final class MessageWriter implements Claim {
     private final ThreadGuard guard;
@@ -21,7 +24,7 @@ public final class MessageWriter implements Claim {
     private final Runnable onAttention;
 
     /** Tells this writer's claim from that of another which shares the ring. */
-    private int type;
+    private int type = -1;
 
     private long maxLength = -1;
 
@@ -60,13 +63,16 @@ public final class MessageWriter implements Claim {
     }
 
     public void write(long tag, Span bytes) {
-        ring.write(type, tag, bytes);
-        afterPublishing((int) bytes.length());
+        RingWriter target = ring;
+        Tally tally = sent;
+        int length = (int) bytes.length();
+        target.write(type, tag, bytes);
+        afterPublishing(target, tally, length);
     }
 
     /** This writer, as the claim that is open. */
     public Claim currentClaim() {
-        requireClaim();
+        claimed();
         return this;
     }
 
@@ -82,9 +88,14 @@ public final class MessageWriter implements Claim {
 
     @Override
     public void commit() {
+        RingWriter target = ring;
+        Tally tally = sent;
+        int ownType = type;
         try (var _ = guard.enter()) {
-            requireClaim();
-            afterPublishing(ring.commit());
+            if (!target.hasClaim(ownType)) {
+                throw noClaim();
+            }
+            afterPublishing(target, tally, target.commit());
         }
     }
 
@@ -133,19 +144,15 @@ public final class MessageWriter implements Claim {
     }
 
     private MappedBuffer claimed() {
-        requireClaim();
-        return payload;
-    }
-
-    private void requireClaim() {
         if (!ring.hasClaim(type)) {
             throw noClaim();
         }
+        return payload;
     }
 
-    private void afterPublishing(int length) {
-        sent.add(length);
-        if (ring.needsAttention()) {
+    private void afterPublishing(RingWriter target, Tally tally, int length) {
+        tally.add(length);
+        if (target.needsAttention()) {
             onAttention.run();
         }
     }

@@ -15,6 +15,7 @@ import io.casement.shm.log.LogLayout;
 import io.casement.shm.log.LogWriter;
 import io.casement.shm.memory.Mapping;
 import io.casement.shm.memory.Span;
+import io.casement.shm.ring.RingWriter;
 import io.casement.shm.wait.Deadline;
 import io.casement.shm.wait.ThreadGuard;
 import java.lang.foreign.MemorySegment;
@@ -207,12 +208,8 @@ public final class LocalPublisher implements Publisher {
         return slots.clearTheDead();
     }
 
-    long messagesSent() {
-        return sent.messages();
-    }
-
-    void prefetch() {
-        log.prefetch();
+    RingWriter log() {
+        return log;
     }
 
     private long index() {
@@ -234,8 +231,9 @@ public final class LocalPublisher implements Publisher {
     }
 
     private @Nullable Claim claim(long tag, long length, long deadline) {
+        MessageWriter target = writer;
         try (var _ = guard.enter()) {
-            return writer.hasRoom(tag, length) || makeRoom(tag, length, deadline) ? writer.claim(tag, length) : null;
+            return target.hasRoom(tag, length) || makeRoom(tag, length, deadline) ? target.claim(tag, length) : null;
         }
     }
 

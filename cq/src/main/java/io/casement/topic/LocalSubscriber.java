@@ -61,7 +61,9 @@ public final class LocalSubscriber extends AbstractSubscriber {
 
     @Override
     public Position position() {
-        return cursor.position();
+        try (var _ = topics.engine.guard().enter()) {
+            return cursor.position();
+        }
     }
 
     @Override
@@ -80,6 +82,7 @@ public final class LocalSubscriber extends AbstractSubscriber {
         }
         if (!hasRecordOrNews()) {
             reader.idle();
+            topics.prefetchPayloads();
             return 0;
         }
         return readBatch(handler, limit);
@@ -145,7 +148,7 @@ public final class LocalSubscriber extends AbstractSubscriber {
     }
 
     private int readBatch(TopicHandler handler, int limit) {
-        topics.prefetchPublishers();
+        topics.prefetchHeaders();
         int count = 0;
         boolean deferred;
         do {
@@ -158,31 +161,47 @@ public final class LocalSubscriber extends AbstractSubscriber {
 
     /** Gives the handler messages for as long as nothing else comes between them, and gives how many it consumed. */
     private int handleRun(TopicHandler handler, int limit) {
-        long first = cursor.sequence;
-        teller.beginRun(payload);
+        LogReader log = reader;
+        Cursor place = cursor;
+        MappedBuffer inPlace = log.payload();
+        long first = place.sequence;
+        Teller.View message = teller.beginRun(payload);
         try {
             for (long header;
-                    cursor.sequence - first < limit && reader.isRecord(header = reader.load(), LogLayout.MESSAGE); ) {
-                long tag = reader.word();
-                MappedBuffer inPlace = reader.payload(header);
+                    place.sequence - first < limit && log.isRecord(header = log.load(), LogLayout.MESSAGE); ) {
+                long tag = log.word();
+                log.point(inPlace, header);
                 if (copies != null && !tryCopy(inPlace)) {
                     break;
                 }
-                if (!deliver(handler, header, tag)) {
-                    break;
+                boolean consumed = true;
+                try {
+                    consumed = message.deliver(handler, place.sequence, tag);
+                } finally {
+                    if (consumed) {
+                        log.advance(header);
+                        place.sequence++;
+                    }
                 }
-                if (state.getAcquire() != admitted) {
-                    requireClosedByHandler(" while its handler ran, so the message at " + (cursor.sequence - 1)
-                            + " may have changed under that");
+                if (!consumed || !isAdmittedAfterHandler()) {
                     break;
                 }
             }
         } finally {
             teller.endRun();
-            reader.release();
-            index.setRelease(cursor.index());
+            inPlace.resize(0);
+            index.setRelease(place.index());
         }
-        return (int) (cursor.sequence - first);
+        return (int) (place.sequence - first);
+    }
+
+    private boolean isAdmittedAfterHandler() {
+        if (state.getAcquire() == admitted) {
+            return true;
+        }
+        requireClosedByHandler(
+                " while its handler ran, so the message at " + (cursor.sequence - 1) + " may have changed under that");
+        return false;
     }
 
     /** False if the copy cannot be believed. */
@@ -193,18 +212,6 @@ public final class LocalSubscriber extends AbstractSubscriber {
         payload.resize(inPlace.capacity());
         payload.putBytes(0, inPlace, 0, inPlace.capacity());
         return !reader.isOvertaken();
-    }
-
-    private boolean deliver(TopicHandler handler, long header, long tag) {
-        boolean consumed = true;
-        try {
-            consumed = teller.tellNext(handler, cursor.sequence, tag);
-            return consumed;
-        } finally {
-            if (consumed) {
-                cursor.passMessage(header);
-            }
-        }
     }
 
     /** False if there is nothing more for now. */

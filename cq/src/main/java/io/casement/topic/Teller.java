@@ -1,5 +1,7 @@
 package io.casement.topic;
 
+import static java.util.Objects.requireNonNull;
+
 import io.casement.Gap;
 import io.casement.TopicHandler;
 import io.casement.TopicMessage;
@@ -29,6 +31,14 @@ public final class Teller {
         private boolean deferred;
 
         private View() {}
+
+        /** False if the handler deferred the message, which must end the run. */
+        boolean deliver(TopicHandler handler, long messageSequence, long messageTag) {
+            sequence = messageSequence;
+            tag = messageTag;
+            handler.onMessage(this);
+            return !deferred;
+        }
 
         @Override
         public long tag() {
@@ -73,7 +83,8 @@ public final class Teller {
     }
 
     /** Makes the checks that come before every poll. */
-    public void requirePollable(int limit) {
+    public void requirePollable(TopicHandler handler, int limit) {
+        requireNonNull(handler);
         if (inHandler) {
             throw new IllegalStateException("A topic's handler may not poll the reader that called it");
         }
@@ -117,9 +128,8 @@ public final class Teller {
 
     /** Gives a message of the publisher that joined last. False if the handler deferred it. */
     public boolean tellMessage(TopicHandler handler, long sequence, long tag, MappedBuffer payload) {
-        beginRun(payload);
         try {
-            return tellNext(handler, sequence, tag);
+            return beginRun(payload).deliver(handler, sequence, tag);
         } finally {
             endRun();
         }
@@ -127,22 +137,14 @@ public final class Teller {
 
     /** Makes ready for messages that will each be in this view in turn. */
     @SuppressWarnings("ReferenceEquality")
-    void beginRun(MappedBuffer payload) {
+    View beginRun(MappedBuffer payload) {
         if (view.payload != payload) {
             view.payload = payload;
         }
         view.incarnation = incarnation;
         view.open = true;
         inHandler = true;
-    }
-
-    /** False if the handler deferred the message, which must end the run. */
-    boolean tellNext(TopicHandler handler, long sequence, long tag) {
-        View message = view;
-        message.sequence = sequence;
-        message.tag = tag;
-        handler.onMessage(message);
-        return !message.deferred;
+        return view;
     }
 
     void endRun() {

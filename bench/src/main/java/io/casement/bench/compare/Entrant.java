@@ -7,7 +7,7 @@ import io.casement.tools.bench.Case;
 import io.casement.tools.bench.Cases;
 import io.casement.tools.bench.Floor;
 import io.casement.tools.bench.Rig;
-import io.casement.tools.bench.SweepCases;
+import io.casement.tools.bench.Workload;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -17,6 +17,7 @@ import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.HdrHistogram.Histogram;
 
@@ -27,7 +28,8 @@ import org.HdrHistogram.Histogram;
  * <pre>
  * case ID         sets that case up         what counts must be multiples of
  * warm COUNT      runs it                   nanoseconds for each; the JIT's milliseconds so far
- * time COUNT      runs a batch              the same; the floor before; the floor after
+ * time COUNT      runs a batch              the same; the floor before; the floor after; any figures of the trial's own
+ * sample COUNT    runs it, with no meeting  nanoseconds for each; the floor after
  * laps P...                                 those percentiles of the round trips in the batches
  * </pre>
  */
@@ -64,11 +66,25 @@ public final class Entrant {
         }
     }
 
+    static Case.Trial trialOf(Contender.Kind kind, String id, Rig rig, Path folder) {
+        Optional<Workload> workload = Workload.of(id);
+        return switch (kind) {
+            case AERON -> new AeronPipe(rig, folder, workload.orElseThrow()).trial();
+            case CHRONICLE -> new ChroniclePipe(rig, folder, workload.orElseThrow()).trial();
+            case SOCKET -> new SocketPipe(rig, folder, workload.orElseThrow()).trial();
+            default ->
+                id.equals(Variety.ID)
+                        ? new Variety(rig)
+                        : Cases.byId(id).setUp().apply(rig);
+        };
+    }
+
     private String obey(List<String> order) {
         return switch (order.getFirst()) {
             case "case" -> String.valueOf(setUp(order.get(1)));
             case "warm" -> time(Long.parseLong(order.get(1))) + " " + compileMillis();
             case "time" -> batch(Long.parseLong(order.get(1)));
+            case "sample" -> sample(Long.parseLong(order.get(1)));
             default ->
                 order.stream()
                         .skip(1)
@@ -81,17 +97,7 @@ public final class Entrant {
         trial.close();
         rig.meet();
         laps.reset();
-        int bytes = (int) SweepCases.bytesOf(id).orElse(32);
-        boolean inPlace = id.endsWith("in-place");
-        trial = switch (kind) {
-            case AERON -> new AeronPipe(rig, folder, bytes, inPlace).trialFor(id);
-            case CHRONICLE -> new ChroniclePipe(rig, folder, bytes).trialFor(id);
-            case SOCKET -> new SocketPipe(rig, folder, bytes).trialFor(id);
-            default ->
-                id.equals(Variety.ID)
-                        ? new Variety(rig)
-                        : Cases.byId(id).setUp().apply(rig);
-        };
+        trial = trialOf(kind, id, rig, folder);
         floor.warmUp();
         return trial.granularity();
     }
@@ -103,8 +109,21 @@ public final class Entrant {
         rig.laps.reset();
         double nanos = time(count);
         laps.add(rig.laps);
+        String figures = trial.figures().stream().map(each -> " " + each).collect(Collectors.joining());
         rig.meet();
-        return nanos + " " + compileMillis() + " " + before + " " + floor.measure();
+        return nanos + " " + compileMillis() + " " + before + " " + floor.measure() + figures;
+    }
+
+    /** A meeting is Casement's messages, and would give the JIT of another system that code to compile. */
+    private String sample(long count) {
+        rig.beginLaps();
+        long start = System.nanoTime();
+        trial.run(count);
+        double nanos = (double) (System.nanoTime() - start) / count;
+        rig.laps.reset();
+        floor.measure();
+        // The mean would include the JIT's turns on this CPU.
+        return nanos + " " + rig.laps.getValueAtPercentile(50);
     }
 
     private double time(long count) {

@@ -1,5 +1,6 @@
 package io.casement.shm.ring;
 
+import static io.casement.shm.ring.RecordLayout.LINE;
 import static io.casement.shm.ring.RecordLayout.OPEN;
 import static io.casement.shm.ring.RecordLayout.PAYLOAD_OFFSET;
 import static io.casement.shm.ring.RecordLayout.QUIET;
@@ -20,7 +21,9 @@ import io.casement.shm.raw.Raw;
  */
 public abstract class RingWriter {
     private static final long NO_CLAIM = 0;
-    private static final long NOWHERE = 0;
+
+    /** Fewer lines than a CPU has room for in its store buffer, so that prefetching does not hold up a look. */
+    private static final int PREFETCH_STEP_BYTES = 16 * LINE;
 
     private final MappedBuffer payload;
     private final long statusAddress;
@@ -33,11 +36,15 @@ public abstract class RingWriter {
     /** Exclusive limit for the end position of a record. The line at the end of a record holds the next header. */
     private long ready;
 
-    /** The address of a header that was zeroed in advance. */
+    /** Every line from the position up to this one starts with a zero word, but for those inside a claim. */
     private long zeroed;
+
+    private int lastLength;
 
     private long claimedHeader;
     private long claimedWord;
+
+    /** The position whose header's line has been prefetched. */
     private long prefetched;
 
     /** {@code address} must hold a zero header. */
@@ -64,7 +71,9 @@ public abstract class RingWriter {
 
     /** Whether a payload of this length may be claimed or written with no other check. */
     public final boolean hasRoom(int length) {
-        return position + recordLength(length) < ready && claimedHeader == NO_CLAIM && (status() & OPEN) != 0;
+        return position + recordLength(length) < ready
+                && claimedHeader == NO_CLAIM
+                && (Raw.getLong(this, statusAddress) & OPEN) != 0;
     }
 
     public final boolean hasClaim() {
@@ -79,40 +88,55 @@ public abstract class RingWriter {
      * For a caller that is likely to write within some tens of nanoseconds: starts to take the next record's line from
      * the reader, which is spinning on it. Java has no prefetch, so this stores to a word that the record will overwrite.
      */
-    public final void prefetch() {
+    public final void prefetchHeader() {
         if (prefetched != position) {
             prefetched = position;
             Raw.putLong(this, address(), WORD_OFFSET, 0);
         }
     }
 
+    /** For a caller with nothing to do: takes some of the lines that the next record will need, if it is like the last. */
+    public final void prefetchPayload() {
+        if (zeroed < position + lastLength && !hasClaim()) {
+            long last = Math.min(Math.min(position + lastLength, zeroed + PREFETCH_STEP_BYTES), ready - LINE);
+            while (zeroed + LINE <= last) {
+                zeroed += LINE;
+                Raw.putLong(this, origin + zeroed, 0);
+            }
+        }
+    }
+
     /** Opens the next record, for which there must be room. {@code type} is above zero. */
     public final MappedBuffer claim(int type, long word, int length) {
+        MappedBuffer view = payload;
+        view.moveToAddress(address() + PAYLOAD_OFFSET, length);
         claimedHeader = RecordLayout.header(type, length);
         claimedWord = word;
-        payload.moveToAddress(address() + PAYLOAD_OFFSET, length);
-        return payload;
+        return view;
     }
 
     /** Gives the payload's length. */
     public final int commit() {
-        publish(claimedHeader, claimedWord);
-        int length = payload.capacity();
-        endClaim();
+        MappedBuffer view = payload;
+        int length = view.capacity();
+        long header = claimedHeader;
+        claimedHeader = NO_CLAIM;
+        view.resize(0);
+        publish(header, claimedWord);
         return length;
     }
 
     /** Cuts the claim down to its first {@code length} bytes. */
     public final void shorten(int length) {
-        // The header that was zeroed in advance may lie in the rest, and have been written since.
-        zeroed = NOWHERE;
+        zeroed = position;
         claimedHeader = RecordLayout.header(RecordLayout.type(claimedHeader), length);
         payload.resize(length);
     }
 
     public final void abort() {
-        zeroed = NOWHERE;
-        endClaim();
+        zeroed = position;
+        claimedHeader = NO_CLAIM;
+        payload.resize(0);
     }
 
     /** A claim, a copy and a commit in one. If the copy throws, nothing is published. */
@@ -126,7 +150,7 @@ public abstract class RingWriter {
      * reader asks to be woken well before it sleeps, and bounds its sleep.
      */
     public final boolean needsAttention() {
-        return (status() & (OPEN | QUIET)) != OPEN;
+        return (Raw.getLongAcquire(this, statusAddress) & (OPEN | QUIET)) != OPEN;
     }
 
     /** Where the next record's header goes. */
@@ -140,7 +164,8 @@ public abstract class RingWriter {
         Raw.putLong(this, address, 0);
         origin = address - position;
         ready = position;
-        zeroed = NOWHERE;
+        zeroed = position;
+
         return left;
     }
 
@@ -150,32 +175,25 @@ public abstract class RingWriter {
         Raw.putLongRelease(this, address, RecordLayout.paddingHeader(length));
     }
 
-    private void endClaim() {
-        claimedHeader = NO_CLAIM;
-        payload.resize(0);
-    }
-
     private void publish(long header, long word) {
-        long length = RecordLayout.length(header);
         long record = address();
-        if (record + length != zeroed) {
+        int length = RecordLayout.length(header);
+        long end = position + length;
+        if (end > zeroed) {
             Raw.putLong(this, record + length, 0);
         }
         Raw.putLong(this, record, WORD_OFFSET, word);
         // Release: pairs with the load in RingReader.load.
         Raw.putLongRelease(this, record, header);
-        long end = position + length;
         position = end;
-        // Guess that the next record is as long, so that its commit has no second cache line to wait for.
-        if (end + length < ready) {
-            zeroed = record + 2 * length;
-            Raw.putLong(this, record + 2 * length, 0);
-        } else {
-            zeroed = NOWHERE;
+        lastLength = length;
+        if (end >= zeroed) {
+            // So that the next small record has no second line to wait for. Zeroing more at once slows a stream.
+            zeroed = end;
+            if (end + LINE < ready) {
+                zeroed = end + LINE;
+                Raw.putLong(this, record + length + LINE, 0);
+            }
         }
-    }
-
-    private long status() {
-        return Raw.getLongAcquire(this, statusAddress);
     }
 }

@@ -37,7 +37,7 @@ public final class BenchCommand implements Callable<Integer> {
     // With -Xbatch the JIT works while its caller waits. In the background it would fight a spinning thread for the
     // CPU.
     public static final List<String> JVM_FLAGS =
-            List.of("-Xbatch", "-Xms512m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:+AlwaysPreTouch", "-XX:-UsePerfData");
+            List.of("-Xbatch", "-Xms64m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:+AlwaysPreTouch", "-XX:-UsePerfData");
 
     @Option(names = "--json", description = "Print JSON, with every batch, in place of the table.")
     private boolean json;
@@ -60,7 +60,7 @@ public final class BenchCommand implements Callable<Integer> {
             description = "Measure the transports between hosts, over loopback, each beside its bare form.")
     private boolean fabric;
 
-    @Option(names = "--sweep", description = "Measure round trips and streams at each size from 32 B to 2 MiB.")
+    @Option(names = "--sweep", description = "Measure round trips and streams at each power of two from 8 B to 16 MiB.")
     private boolean sweep;
 
     @Option(

@@ -63,6 +63,11 @@ final class Epochs {
         }
 
         @Override
+        public boolean isUnderWay() {
+            return inFence ? fenceUsed : lockedAll || locked.get(rank) || (started.get(rank) && !unposted.get(rank));
+        }
+
+        @Override
         public void requireLockable() {
             requirePassiveAllowed("lock");
             requireNot(exposed && rank == group.rank(), "lock this rank's own window", "between post and await");
@@ -97,7 +102,8 @@ final class Epochs {
     void fence(boolean another) {
         requireNot(inStart || exposed, "fence", "between start and complete, or post and await");
         requireNot(lockedAll || !locked.isEmpty(), "fence", "while a lock is held");
-        parts.flush();
+        // The memory here needs no fence of its own: a barrier's messages order all before it against all after it.
+        parts.flushOtherHosts();
         fences.barrier();
         inFence = another;
         fenceUsed = false;
