@@ -20,11 +20,11 @@ import org.openjdk.jcstress.infra.results.II_Result;
         desc = "The writer saw that the pages were going")
 @Outcome(expect = Expect.FORBIDDEN, desc = "A lease of pages that were freed")
 @State
-public final class LeaseStress implements ElasticPages.Backing {
+public class LeaseStress {
     private static final int KIB = 1024;
 
-    private final ElasticPages pages = new ElasticPages(RingSize.ELASTIC, this, _ -> {});
-    private int hole;
+    private final Holes backing = new Holes();
+    private final ElasticPages pages = new ElasticPages(RingSize.ELASTIC, backing, _ -> {}, () -> 0);
 
     public LeaseStress() {
         pages.tryGrowNow(RingSize.NOMINAL);
@@ -43,21 +43,25 @@ public final class LeaseStress implements ElasticPages.Backing {
 
     @Arbiter
     public void findHole(II_Result result) {
-        result.r2 = hole / KIB;
+        result.r2 = backing.hole / KIB;
     }
 
-    @Override
-    public boolean tryAllocate(int offset, int length) {
-        return true;
-    }
+    private static final class Holes implements ElasticPages.Backing {
+        private int hole;
 
-    @Override
-    public void free(int offset, int length) {
-        hole = offset;
-    }
+        @Override
+        public boolean tryAllocate(int offset, int length) {
+            return true;
+        }
 
-    @Override
-    public long spareBytes() {
-        return 0;
+        @Override
+        public void free(int offset, int length) {
+            hole = offset;
+        }
+
+        @Override
+        public long spareBytes() {
+            return 0;
+        }
     }
 }

@@ -27,7 +27,7 @@ class ElasticRingTest {
         final Mapping memory = ModelRing.memoryFor(SIZE.capacity());
         final PoisonedPages backing = new PoisonedPages(memory, SIZE);
         final ArrayDeque<BooleanSupplier> tasks = new ArrayDeque<>();
-        final ElasticPages pages = new ElasticPages(SIZE, backing, tasks::add);
+        final ElasticPages pages = new ElasticPages(SIZE, backing, tasks::add, () -> 0);
         final ModelRing ring = new ModelRing(memory, SIZE, 0, pages);
         final Random random;
 
@@ -49,7 +49,7 @@ class ElasticRingTest {
             int longest = Math.min(MAX, 128 << random.nextInt(10));
             boolean reads = random.nextBoolean();
             for (int i = 0; i < count && (reads ? ring.readOne() : send(random.nextInt(longest + 1))); i++) {
-                background();
+                interlude();
             }
             assertThat(backing.isAllocated(ring.head() % SIZE.capacity())).isTrue();
             largest = Math.max(largest, backing.allocatedBytes());
@@ -65,7 +65,7 @@ class ElasticRingTest {
                 return false;
             }
             if (claims) {
-                background();
+                interlude();
                 endClaim(length);
             }
             return true;
@@ -84,7 +84,12 @@ class ElasticRingTest {
             }
         }
 
-        void background() {
+        /** What may happen between two calls, or during a claim. */
+        void interlude() {
+            if (random.nextInt(4) == 0) {
+                ring.writer.prefetchHeader();
+                ring.writer.prefetchPayload();
+            }
             if (shrinkOneIn > 0 && random.nextInt(shrinkOneIn) == 0) {
                 // The thread may be held up for any time after it has loaded the head.
                 pages.shrink(random.nextInt(4) == 0 ? staleHead : ring.head());
