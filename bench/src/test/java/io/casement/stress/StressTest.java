@@ -44,7 +44,7 @@ class StressTest {
             String report = Files.readString(log);
             assertThat(status).as(report).isZero();
             assertThat(report)
-                    .contains("Failed tests: No matches", "Error tests: No matches", "All remaining tests: 12 ");
+                    .contains("Failed tests: No matches", "Error tests: No matches", "All remaining tests: 13 ");
         } finally {
             jcstress.descendants().forEach(ProcessHandle::destroyForcibly);
             jcstress.destroyForcibly();
