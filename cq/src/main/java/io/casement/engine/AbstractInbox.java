@@ -22,11 +22,17 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     /** Serves every blocking call, and is the envelope that they return. */
     private final Receive receive;
 
+    // Also reachable through the fields above, but each step there would delay the loads that follow it.
+    private final Span buffer;
+    private final Poller poller;
+
     AbstractInbox(Engine engine, Context context) {
         this.engine = engine;
         guard = engine.guard;
         this.context = context;
         receive = new Receive(engine);
+        buffer = receive.into;
+        poller = engine.poller;
     }
 
     /** Null for any source. */
@@ -36,7 +42,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     public final Envelope receive(long tag, MemorySegment into, long offset, long length) {
         try (var _ = guard.enter()) {
             requireCallable(tag);
-            receive.into.of(into, offset, length);
+            buffer.of(into, offset, length);
             return requireNonNull(receive(tag, Deadline.NEVER));
         }
     }
@@ -45,7 +51,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     public final Envelope receive(long tag, MutableDirectBuffer into, int offset, int length) {
         try (var _ = guard.enter()) {
             requireCallable(tag);
-            receive.into.of(into, offset, length);
+            buffer.of(into, offset, length);
             return requireNonNull(receive(tag, Deadline.NEVER));
         }
     }
@@ -54,7 +60,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     public final @Nullable Envelope receive(long tag, MemorySegment into, Duration timeout) {
         try (var _ = guard.enter()) {
             requireCallable(tag);
-            receive.into.of(into);
+            buffer.of(into);
             return receive(tag, Deadline.after(timeout));
         }
     }
@@ -105,7 +111,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     public final long startReceive(long tag, MemorySegment into, long offset, long length) {
         try (var _ = guard.enter()) {
             requireCallable(tag);
-            return startReceive(tag, receive.into.of(into, offset, length));
+            return startReceive(tag, buffer.of(into, offset, length));
         }
     }
 
@@ -113,7 +119,7 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
     public final long startReceive(long tag, MutableDirectBuffer into, int offset, int length) {
         try (var _ = guard.enter()) {
             requireCallable(tag);
-            return startReceive(tag, receive.into.of(into, offset, length));
+            return startReceive(tag, buffer.of(into, offset, length));
         }
     }
 
@@ -127,13 +133,13 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
 
     final boolean receiveSignal(long tag, long deadline) {
         requireCallable(tag);
-        receive.into.clear();
+        buffer.clear();
         return receive(tag, deadline) != null;
     }
 
     /** Receives, but gives that up and throws as soon as a send that is going on beside it fails. */
     final Envelope receiveUnlessFailing(long tag, MemorySegment into, Send send) {
-        receive.into.of(into);
+        buffer.of(into);
         if (!send.pending) {
             send.requireSuccess();
             return requireNonNull(receive(tag, Deadline.NEVER));
@@ -158,12 +164,18 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
 
     /** A blocking receive comes after every posted one, so it need not be posted itself to take from a ring. */
     private @Nullable Envelope receive(long tag, long deadline) {
+        Route source = wantedSource();
+        Arrival queued = source == null ? null : source.arrivals.first(tag);
+        if (queued != null && queued.transfer == null) {
+            engine.matcher.deliver(queued, receive);
+            return awaitPosted(deadline);
+        }
         Route from = awaitInRing(tag, deadline);
         if (from == null) {
             post(receive, tag);
             return awaitPosted(deadline);
         }
-        from.takeNext(receive);
+        from.inflow.take(from, receive);
         // After the copy, because a close from another thread turns the ring into zeros.
         engine.requireOpen();
         return receive;
@@ -175,17 +187,17 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
      */
     private @Nullable Route awaitInRing(long tag, long deadline) {
         Route source = wantedSource();
-        Poller poller = engine.poller;
+
         int work = poller.hasOtherWork() ? progressBeside(source) : 0;
         boolean spins = deadline != Deadline.PASSED;
         for (boolean waiting = false; mayBeInRing(source, tag); ) {
-            Connection connection = poller.awaitFrame(source == null ? null : source.connection, spins && !waiting);
-            if (connection != null) {
-                Route from = source == null ? connection.routeFor(context.id) : source;
-                if (from != null && from.isNext(tag, receive.into.length())) {
+            Inflow inflow = poller.awaitFrame(source == null ? null : source.inflow, spins && !waiting);
+            if (inflow != null && inflow.decodeFrame()) {
+                Route from = source == null ? inflow.connection.routeFor(context.id) : source;
+                if (from != null && from.isNext(tag, buffer.length())) {
                     return from;
                 }
-                connection.inflow.dispatch();
+                inflow.dispatch();
                 if (++work < engine.progressLimit()) {
                     continue;
                 }
@@ -246,6 +258,9 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
 
     private @Nullable Arrival findArrival(long tag) {
         requireCallable(tag);
+        if (mayBeInRing(wantedSource(), tag) && !poller.hasOtherWork() && !poller.mayHaveFrame()) {
+            return null;
+        }
         look(tag);
         return engine.matcher.find(context, wantedSource(), tag);
     }

@@ -171,6 +171,8 @@ final class Dispatcher {
             long header = connection.reader.load();
             if (header != RingReader.NOTHING || connection.inflow.onEmptyLook()) {
                 work += readBatch(handler, connection, header);
+            } else {
+                connection.inflow.prepareReply();
             }
         }
         if (!tasks.isEmpty()) {
@@ -199,7 +201,7 @@ final class Dispatcher {
     private int dispatchBatch(MessageHandler handler, Connection connection) {
         Inflow inflow = connection.inflow;
         int dispatched = 0;
-        while (inflow.hasFrameInRing()) {
+        while (connection.reader.load() != RingReader.NOTHING && inflow.decodeFrame()) {
             if (inflow.isMessage(connection.route, Inbox.ANY_TAG) && mayHandleInPlace(connection)) {
                 boolean isPlain =
                         posted.isEmpty() && inflow.type() == Frames.INLINE && !connection.outbox.backlog.isCongested();

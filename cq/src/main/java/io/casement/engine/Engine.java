@@ -321,7 +321,9 @@ public final class Engine {
         if (dispatcher.isInHandler()) {
             return 0;
         }
-        return answerDoorbell() + poller.dispatchFrames(skipped, progressLimit) + runTasks();
+        int work = answerDoorbell();
+        work += poller.mayHaveFrame() ? poller.dispatchFrames(skipped, progressLimit) : 0;
+        return work + runTasks();
     }
 
     int answerDoorbell() {

@@ -5,6 +5,7 @@ import io.casement.inline.ReaderBackoff;
 import io.casement.inline.Tally;
 import io.casement.monitor.DataPath;
 import io.casement.shm.memory.MappedBuffer;
+import io.casement.shm.memory.Span;
 import io.casement.shm.ring.HeaderRingReader;
 import io.casement.shm.ring.RecordLayout;
 import io.casement.shm.ring.RingReader;
@@ -19,9 +20,9 @@ import org.jspecify.annotations.Nullable;
  * once and checked, since a peer wrote it.
  */
 final class Inflow {
+    final Connection connection;
     final InboundTransfers transfers;
 
-    private final Connection connection;
     private final Engine engine;
     private final PostedQueue posted;
     private final Link link;
@@ -67,11 +68,19 @@ final class Inflow {
 
     /** Looks for the next frame, which the other calls then refer to. */
     boolean hasFrame() {
-        return hasFrameInRing() || (onEmptyLook() && hasFrameInRing());
+        return mayHaveFrame() && decodeFrame();
     }
 
-    /** As {@link #hasFrame}, for the end of a batch: it does nothing that could delay a reply. */
-    boolean hasFrameInRing() {
+    /**
+     * The half of {@link #hasFrame} that a wait repeats. The JIT counts each branch once for all callers, so if empty
+     * looks went through the other half too, it would take that for cold and not inline it.
+     */
+    boolean mayHaveFrame() {
+        return reader.load() != RingReader.NOTHING || onEmptyLook();
+    }
+
+    /** The other half. False if there was only padding, or nonsense. */
+    boolean decodeFrame() {
         long found = reader.peek();
         if (found == RingReader.NOTHING) {
             return false;
@@ -83,14 +92,14 @@ final class Inflow {
         return true;
     }
 
+    /** For a poll or a receive that has nothing to do, and is likely to answer what comes next. */
+    void prepareReply() {
+        replies.prefetchPayload();
+    }
+
     /** For a poll or a receive that has found no frame. May pause for some microseconds. */
     void onCaughtUp() {
         backoff.onCaughtUp(received.messages(), reader.position());
-    }
-
-    /** For a caller that is about to take a message, and may well answer it. */
-    void expectReply() {
-        replies.prefetchHeader();
     }
 
     /** Whether the frame is an inline message on this route, with this tag or any, that no posted receive wants. */
@@ -107,18 +116,43 @@ final class Inflow {
         return length;
     }
 
-    /** Describes the frame's inline message, and gives its bytes, which last until {@link #consume}. */
-    MappedBuffer open(Route route, Description envelope) {
+    /** Copies the frame's inline message into the buffer of a receive that has room for it, and describes it there. */
+    void take(Route route, Receive receive) {
+        // In locals before the first store: see MessageWriter.
+        HeaderRingReader ring = reader;
+        MappedBuffer payload = ring.payload();
+        Tally tally = route.account.inline;
+        Span into = receive.into;
+        long frame = header;
+        int size = length;
+        replies.prefetchHeader();
+        ring.point(payload, frame);
+        describe(route, receive, payload);
+        into.copyFrom(payload, 0, size);
+        tally.add(size);
+        ring.advance(frame);
+        payload.resize(0);
+        if (ring.isCheckpointDue()) {
+            checkpoint();
+        }
+    }
+
+    /** Describes the frame's inline message, and gives its bytes, which last until it is consumed. */
+    private MappedBuffer open(Route route, Description envelope) {
         MappedBuffer payload = reader.payload(header);
+        describe(route, envelope, payload);
+        return payload;
+    }
+
+    private void describe(Route route, Description envelope, MappedBuffer payload) {
         envelope.describe(route, word, payload.capacity());
         if (hasData()) {
             envelope.takeData(payload);
         }
-        return payload;
     }
 
     /** Counts and passes an inline message. */
-    void consume(Route route) {
+    private void consume(Route route) {
         route.account.inline.add(length());
         consume();
     }
@@ -198,7 +232,7 @@ final class Inflow {
     /** For a look that found nothing. True if this has brought in a frame from another host. */
     boolean onEmptyLook() {
         reader.idle();
-        replies.prefetchPayload();
+
         if (!isRemote) {
             return false;
         }
@@ -244,9 +278,8 @@ final class Inflow {
                 return;
             }
         }
-        route.account.inline.add(length());
         stage(unexpected, open(route, unexpected));
-        consume();
+        consume(route);
     }
 
     private void takeOffer(Route route) {

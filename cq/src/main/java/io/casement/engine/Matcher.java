@@ -58,6 +58,9 @@ final class Matcher {
 
     /** Waits for a blocking receive. On a timeout or an exception it is given up, and loses no message. */
     boolean await(Receive receive, long deadline) {
+        if (!receive.pending) {
+            return true;
+        }
         try {
             boolean ended = engine.await(receive, deadline);
             for (long seen = -1; !ended && receive.transfer != null && receive.transfer.bytesReceived() != seen; ) {

@@ -116,26 +116,42 @@ final class Poller implements Idler.Sleeper {
         return hasFrameBesides(null);
     }
 
+    /** As cheap as a look at every busy link can be: false if a closer one would find nothing to do. */
+    boolean mayHaveFrame() {
+        for (int i = 0; i < busyCount; i++) {
+            if (!busy[i].reader.isIdle()) {
+                return true;
+            }
+        }
+        return makesSystemCalls();
+    }
+
     /** Whether there may be something to do other than reading this connection, which may be null. */
     boolean hasInputBesides(@Nullable Connection connection) {
         return busyRemoteCount > 0 || doorbell.isRung() || hasFrameBesides(connection);
     }
 
     /**
-     * Gives a connection that has a frame: {@code source}, or the next in turn if that is null. If {@code spins}, and
-     * nothing else needs doing, it waits some microseconds before it gives null.
+     * Gives a link's inflow that may have a frame: {@code source}, or the next in turn if that is null. If {@code
+     * spins}, and nothing else needs doing, it waits some microseconds before it gives null.
      */
     @Nullable
-    Connection awaitFrame(@Nullable Connection source, boolean spins) {
-        Connection found = look(source);
-        if (found != null || !spins || hasWorkWaiting()) {
-            return found;
-        }
-        if (source != null || (next > 0 && next <= busyCount)) {
-            (source != null ? source : busy[next - 1]).inflow.onCaughtUp();
+    Inflow awaitFrame(@Nullable Inflow source, boolean spins) {
+        Inflow found = look(source);
+        return found != null || !spins || hasWorkWaiting() ? found : spin(source);
+    }
+
+    private @Nullable Inflow spin(@Nullable Inflow source) {
+        Inflow found = null;
+        Inflow likeliest = source != null || next == 0 || next > busyCount ? source : busy[next - 1].inflow;
+        if (likeliest != null) {
+            likeliest.onCaughtUp();
         }
         int left = busyRemoteCount == 0 ? SPINS : SYSTEM_CALLS_WHILE_SPINNING / busyRemoteCount;
         for (; found == null && left > 0 && !doorbell.isRung(); left--) {
+            if (likeliest != null) {
+                likeliest.prepareReply();
+            }
             Thread.onSpinWait();
             found = look(source);
         }
@@ -217,14 +233,14 @@ final class Poller implements Idler.Sleeper {
         return !tasks.isEmpty() || !posted.isEmpty();
     }
 
-    private @Nullable Connection look(@Nullable Connection source) {
+    private @Nullable Inflow look(@Nullable Inflow source) {
         if (source != null) {
-            return source.inflow.hasFrame() ? source : null;
+            return source.mayHaveFrame() ? source : null;
         }
         for (int turns = busyCount; turns > 0; turns--) {
-            Connection connection = nextInTurn();
-            if (connection.inflow.hasFrame()) {
-                return connection;
+            Inflow inflow = nextInTurn().inflow;
+            if (inflow.mayHaveFrame()) {
+                return inflow;
             }
         }
         return null;

@@ -4,8 +4,6 @@ import io.casement.Group;
 import io.casement.Peer;
 import io.casement.PeerLostException;
 import io.casement.inline.MessageWriter;
-import io.casement.shm.memory.MappedBuffer;
-import io.casement.shm.memory.Span;
 import io.casement.util.TagIndex;
 
 /** A peer as seen from one context: how it stands there, and the queues of receives and messages that name it. */
@@ -108,16 +106,6 @@ public abstract sealed class Route extends AbstractInbox implements Peer permits
     /** Whether the frame that the link is at is a message for a receive with this tag and this much room. */
     final boolean isNext(long tag, long room) {
         return inflow.isMessage(this, tag) && inflow.length() <= room;
-    }
-
-    /** Copies the message that {@link #isNext} into a receive's buffer, and describes it there. */
-    final void takeNext(Receive receive) {
-        Inflow frames = inflow;
-        Span into = receive.into;
-        frames.expectReply();
-        MappedBuffer payload = frames.open(this, receive);
-        into.copyFrom(payload, 0, payload.capacity());
-        frames.consume(this);
     }
 
     final int frameType(int kind) {

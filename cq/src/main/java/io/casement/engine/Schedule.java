@@ -210,7 +210,7 @@ final class Schedule {
         } else {
             step.receive.into.of(step.to, step.toOffset, step.length);
             if (isNext(route, step.length, spins)) {
-                route.takeNext(step.receive);
+                route.inflow.take(route, step.receive);
                 endAtOnce(step);
             } else {
                 engine.matcher.post(step.receive.begin(route.context, route, Inbox.ANY_TAG));
@@ -227,7 +227,8 @@ final class Schedule {
     private boolean isNext(Route from, long length, boolean spins) {
         return from.arrivals.isEmpty()
                 && !from.isBarred()
-                && engine.poller.awaitFrame(from.connection, spins) != null
+                && engine.poller.awaitFrame(from.inflow, spins) != null
+                && from.inflow.decodeFrame()
                 && from.isNext(tag, length)
                 && from.inflow.length() == length;
     }

@@ -248,9 +248,11 @@ final class SendingRoute extends Route {
     }
 
     private boolean tryWrite(long tag) {
-        boolean hasRoom = writer.hasRoom(tag, payload.length()) || makeRoom(tag, payload.length());
+        MessageWriter target = writer;
+        Span bytes = payload;
+        boolean hasRoom = target.hasRoom(tag, bytes.length()) || makeRoom(tag, bytes.length());
         if (hasRoom) {
-            writer.write(tag, payload);
+            target.write(tag, bytes);
         }
         return hasRoom;
     }

@@ -155,7 +155,7 @@ public final class LocalSubscriber extends AbstractSubscriber {
             long news = teller.newsTold();
             count += handleRun(handler, limit - count);
             deferred = teller.newsTold() != news;
-        } while (count < limit && !deferred && !isClosed() && takeOther(handler, reader.peek()) && !isClosed());
+        } while (count < limit && !deferred && !isClosed() && takeOther(handler) && !isClosed());
         return count;
     }
 
@@ -218,7 +218,8 @@ public final class LocalSubscriber extends AbstractSubscriber {
     }
 
     /** False if there is nothing more for now. */
-    private boolean takeOther(TopicHandler handler, long header) {
+    private boolean takeOther(TopicHandler handler) {
+        long header = reader.load() == LogReader.NOTHING ? LogReader.NOTHING : reader.peek();
         if (isOvertaken()) {
             return skipAhead(handler);
         }

@@ -27,7 +27,7 @@ public final class ElasticPages {
     /** The background thread's steps, which are short in case it has taken the writer's CPU. */
     private static final int STREAM_STEP_BYTES = 512 * 1024;
 
-    private static final int MIN_SAMPLE_BYTES = 1 << 20;
+    static final int MIN_SAMPLE_BYTES = 1 << 20;
     private static final int MAX_GROWTH_FACTOR = 4;
 
     /** A stream earns a ring that it takes this long to go round, by which time the reader has let go of its lines. */

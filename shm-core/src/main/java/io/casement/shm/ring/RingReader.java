@@ -93,6 +93,13 @@ public abstract class RingReader {
         payload.resize(0);
     }
 
+    /**
+     * Whether there is nothing to read, and {@link #idle} has nothing to do. Makes no call that could spill a register.
+     */
+    public final boolean isIdle() {
+        return idlePosition == position && load() == NOTHING;
+    }
+
     /** For a look that found nothing, and that is not followed by any work. Cheap unless it is the first in a row. */
     public final void idle() {
         if (idlePosition != position) {

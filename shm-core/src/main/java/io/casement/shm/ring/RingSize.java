@@ -25,7 +25,10 @@ public record RingSize(int capacity, int minimum) {
 
     /** For numbers that another process wrote. */
     public static boolean isValid(long capacity, long minimum) {
-        boolean elastic = minimum >= ELASTIC.minimum && minimum < capacity && minimum % VirtualMemory.PAGE_BYTES == 0;
+        boolean elastic = minimum >= ELASTIC.minimum
+                && minimum < capacity
+                && minimum % VirtualMemory.PAGE_BYTES == 0
+                && capacity >= ElasticPages.MIN_SAMPLE_BYTES;
         return capacity >= MIN_CAPACITY
                 && capacity <= MAX_CAPACITY
                 && BitUtil.isPowerOfTwo(capacity)

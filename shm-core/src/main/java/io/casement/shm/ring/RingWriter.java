@@ -21,6 +21,7 @@ import io.casement.shm.raw.Raw;
  */
 public abstract class RingWriter {
     private static final long NO_CLAIM = 0;
+    private static final long NOWHERE = 0;
 
     /** Fewer lines than a CPU has room for in its store buffer, so that prefetching does not hold up a look. */
     private static final int PREFETCH_STEP_BYTES = 16 * LINE;
@@ -36,10 +37,11 @@ public abstract class RingWriter {
     /** Exclusive limit for the end position of a record. The line at the end of a record holds the next header. */
     private long ready;
 
-    /** Every line from the position up to this one starts with a zero word, but for those inside a claim. */
+    /** Every line from the next record's up to this address starts with a zero word, but for those inside a claim. */
     private long zeroed;
 
-    private int lastLength;
+    /** The length of the last record that went past what had been zeroed. */
+    private int lastLength = LINE;
 
     private long claimedHeader;
     private long claimedWord;
@@ -100,11 +102,12 @@ public abstract class RingWriter {
      * For a caller with nothing to do: takes some of the lines that the next record will need, if it is like the last.
      */
     public final void prefetchPayload() {
-        if (zeroed < position + lastLength && !hasClaim()) {
-            long last = Math.min(Math.min(position + lastLength, zeroed + PREFETCH_STEP_BYTES), ready - LINE);
+        if (zeroed < address() + lastLength && !hasClaim()) {
+            zeroed = Math.max(zeroed, address());
+            long last = Math.min(Math.min(address() + lastLength, zeroed + PREFETCH_STEP_BYTES), origin + ready - LINE);
             while (zeroed + LINE <= last) {
                 zeroed += LINE;
-                Raw.putLong(this, origin + zeroed, 0);
+                Raw.putLong(this, zeroed, 0);
             }
         }
     }
@@ -131,13 +134,13 @@ public abstract class RingWriter {
 
     /** Cuts the claim down to its first {@code length} bytes. */
     public final void shorten(int length) {
-        zeroed = position;
+        zeroed = NOWHERE;
         claimedHeader = RecordLayout.header(RecordLayout.type(claimedHeader), length);
         payload.resize(length);
     }
 
     public final void abort() {
-        zeroed = position;
+        zeroed = NOWHERE;
         claimedHeader = NO_CLAIM;
         payload.resize(0);
     }
@@ -167,7 +170,7 @@ public abstract class RingWriter {
         Raw.putLong(this, address, 0);
         origin = address - position;
         ready = position;
-        zeroed = position;
+        zeroed = NOWHERE;
 
         return left;
     }
@@ -180,23 +183,19 @@ public abstract class RingWriter {
 
     private void publish(long header, long word) {
         long record = address();
-        int length = RecordLayout.length(header);
-        long end = position + length;
-        if (end > zeroed) {
-            Raw.putLong(this, record + length, 0);
+        long next = record + RecordLayout.length(header);
+        if (next > zeroed) {
+            lastLength = RecordLayout.length(header);
+            Raw.putLong(this, next, 0);
         }
         Raw.putLong(this, record, WORD_OFFSET, word);
         // Release: pairs with the load in RingReader.load.
         Raw.putLongRelease(this, record, header);
-        position = end;
-        lastLength = length;
-        if (end >= zeroed) {
-            // So that the next small record has no second line to wait for. Zeroing more at once slows a stream.
-            zeroed = end;
-            if (end + LINE < ready) {
-                zeroed = end + LINE;
-                Raw.putLong(this, record + length + LINE, 0);
-            }
+        position += next - record;
+        // So that the next small record has no second line to wait for. Zeroing more at once slows a stream.
+        if (next >= zeroed && position + LINE < ready) {
+            zeroed = next + LINE;
+            Raw.putLong(this, next + LINE, 0);
         }
     }
 }
