@@ -187,7 +187,6 @@ public abstract sealed class AbstractInbox implements Inbox permits LocalEndpoin
      */
     private @Nullable Route awaitInRing(long tag, long deadline) {
         Route source = wantedSource();
-
         int work = poller.hasOtherWork() ? progressBeside(source) : 0;
         boolean spins = deadline != Deadline.PASSED;
         for (boolean waiting = false; mayBeInRing(source, tag); ) {

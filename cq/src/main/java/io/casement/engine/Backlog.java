@@ -119,7 +119,7 @@ final class Backlog {
         bytes += send.cargo == null ? change : (long) sign * Frames.HEADER_CHARGE;
         if (isCongested() != wasCongested) {
             connection.link.setCongested(!wasCongested);
-            connection.telling.askEachTime();
+            connection.inPlace.askEachTime();
         }
         engine.roster.countBacklog(change);
     }

@@ -29,6 +29,7 @@ final class Connection extends Task implements CompletionRing.Handler {
 
     final Poller.State polling = new Poller.State();
     final Dispatcher.State telling;
+    final InPlaceReader inPlace;
 
     /** The peer in every other context that it shares with this endpoint, by this endpoint's id. */
     private final Int2ObjectHashMap<Route> routes = new Int2ObjectHashMap<>();
@@ -48,6 +49,7 @@ final class Connection extends Task implements CompletionRing.Handler {
         backlogClaim = new BacklogClaim(engine, outbox.backlog);
         route = Route.of(this, engine.endpointContext);
         telling = new Dispatcher.State(this);
+        inPlace = new InPlaceReader(this);
     }
 
     /** Null if there is no such context here, or this peer is not in it. */

@@ -5,12 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.casement.Inbox;
 import io.casement.MessageHandler;
 import io.casement.MessageTooLongException;
-import io.casement.inline.Tally;
-import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
-import io.casement.shm.ring.HeaderRingReader;
-import io.casement.shm.ring.RingReader;
-import io.casement.shm.ring.RingWriter;
 import io.casement.shm.wait.Deadline;
 import io.casement.util.Chain;
 import io.casement.util.PollLimit;
@@ -18,24 +13,16 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs {@code poll}. A peer with nothing older to tell has its messages handled in place, a batch at a time.
+ * Runs {@code poll}. A peer with nothing older to tell is left to its {@link InPlaceReader}.
  * One with a join, queued messages or a loss to tell is <i>pending</i>, and those are served first, in turns.
  */
 final class Dispatcher {
     /** For an endpoint that never polls: how many peers that came and went unseen are remembered. */
     private static final int MAX_UNSEEN_LIVES = 1024;
 
-    private static final int NO_TYPE = -1;
-
     /** The dispatcher's notes on one connection. */
     static final class State {
         private final Chain.Node<Connection> node;
-        private final PolledMessage inPlace;
-        private final Tally received;
-        private final RingWriter replies;
-
-        /** The type of frame that may go to the handler with no further question. Whatever raises one spoils it. */
-        private int plainType = NO_TYPE;
 
         private @Nullable Connection predecessor;
         private boolean joinTold;
@@ -45,16 +32,6 @@ final class Dispatcher {
 
         State(Connection connection) {
             node = new Chain.Node<>(connection);
-            inPlace = new PolledMessage(connection.engine);
-            inPlace.describe(connection.route, 0, 0);
-            inPlace.pointAt(connection.reader.payload(), null);
-            received = connection.route.account.inline;
-            replies = connection.outbox.writer;
-        }
-
-        /** For when the peer's next message may not be the handler's to take in place. */
-        void askEachTime() {
-            plainType = NO_TYPE;
         }
     }
 
@@ -62,6 +39,11 @@ final class Dispatcher {
     private static final class ClosedByHandler extends RuntimeException {
         private static final long serialVersionUID = 1;
     }
+
+    boolean inHandler;
+
+    /** How many more messages the poll in progress may take. */
+    int budget;
 
     private final Engine engine;
     private final Poller poller;
@@ -71,9 +53,8 @@ final class Dispatcher {
     private final Chain<Connection> pending = new Chain<>();
     private final ArrayDeque<Connection> unseenLives = new ArrayDeque<>();
 
-    private boolean inHandler;
     private long pollNumber;
-    private int budget;
+
     private long lastDeferral;
     private @Nullable MessageTooLongException tooLong;
 
@@ -92,7 +73,7 @@ final class Dispatcher {
     /** Whether these bytes are part of the message that is being handled. */
     boolean isHandling(Span bytes) {
         for (int i = 0; inHandler && i < poller.busyCount(); i++) {
-            if (poller.busy(i).telling.inPlace.holds(bytes)) {
+            if (poller.busy(i).inPlace.isHandling(bytes)) {
                 return true;
             }
         }
@@ -101,7 +82,7 @@ final class Dispatcher {
 
     void onReceivePosted() {
         for (int i = 0; i < poller.busyCount(); i++) {
-            poller.busy(i).telling.askEachTime();
+            poller.busy(i).inPlace.askEachTime();
         }
     }
 
@@ -159,7 +140,6 @@ final class Dispatcher {
     }
 
     private int pollOnce(MessageHandler handler) {
-
         int work = poller.needsAttention() ? engine.attend() : 0;
         if (!pending.isEmpty()) {
             work += servePending(handler);
@@ -167,13 +147,7 @@ final class Dispatcher {
         // If queued messages have taken the whole budget, the other senders' are queued too, and so get their turns.
         boolean spent = budget == 0;
         for (int turns = poller.busyCount(); turns > 0 && (budget > 0 || spent); turns--) {
-            Connection connection = poller.nextInTurn();
-            long header = connection.reader.load();
-            if (header != RingReader.NOTHING || connection.inflow.onEmptyLook()) {
-                work += readBatch(handler, connection, header);
-            } else {
-                connection.inflow.prepareReply();
-            }
+            work += poller.nextInTurn().inPlace.poll(handler);
         }
         if (!tasks.isEmpty()) {
             work += engine.runTasks();
@@ -189,117 +163,8 @@ final class Dispatcher {
         return work;
     }
 
-    /** Handles a link's messages in place. Gives how many other frames there were. */
-    private int readBatch(MessageHandler handler, Connection connection, long header) {
-        if (budget > 0 && handleRun(handler, connection, header, connection.telling.plainType)) {
-            return 0;
-        }
-        return dispatchBatch(handler, connection);
-    }
-
-    /** Dispatches frames, and starts a run whenever the next is a message for the handler. */
-    private int dispatchBatch(MessageHandler handler, Connection connection) {
-        Inflow inflow = connection.inflow;
-        int dispatched = 0;
-        while (connection.reader.load() != RingReader.NOTHING && inflow.decodeFrame()) {
-            if (inflow.isMessage(connection.route, Inbox.ANY_TAG) && mayHandleInPlace(connection)) {
-                boolean isPlain =
-                        posted.isEmpty() && inflow.type() == Frames.INLINE && !connection.outbox.backlog.isCongested();
-                connection.telling.plainType = isPlain ? Frames.INLINE : NO_TYPE;
-                if (handleRun(handler, connection, inflow.header(), inflow.type())) {
-                    break;
-                }
-            } else if (dispatched == engine.progressLimit() || isCatchingUpWith(connection)) {
-                break;
-            } else {
-                inflow.dispatch();
-                dispatched++;
-            }
-        }
-        return dispatched;
-    }
-
-    /**
-     * Gives the handler a frame if it is of this type, and then the plain ones that follow.
-     *
-     * @return true if that has emptied the ring or spent the budget
-     */
-    private boolean handleRun(MessageHandler handler, Connection connection, long first, int firstType) {
-        State state = connection.telling;
-        HeaderRingReader reader = connection.reader;
-        PolledMessage message = state.inPlace;
-        MappedBuffer payload = reader.payload();
-        Tally received = state.received;
-        long header = first;
-        state.replies.prefetchHeader();
-        inHandler = true;
-        message.open();
-        try {
-            for (int type = firstType; reader.isRecord(header, type); type = state.plainType) {
-                long tag = reader.word();
-                if (tag < 0) {
-                    break;
-                }
-                int length = reader.point(payload, header);
-
-                message.tag = tag;
-                message.length = length;
-                received.add(type == Frames.INLINE ? length : message.takeData(payload));
-                budget--;
-                try {
-                    deliver(handler, message);
-                } finally {
-                    // Not before: a handler that waits may look at this ring, and would report the message as read.
-                    reader.advance(header);
-                }
-                if (budget == 0 || !message.isUndecided() || reader.isCheckpointDue()) {
-                    break;
-                }
-                header = reader.load();
-            }
-        } finally {
-
-            inHandler = false;
-            if (!message.isUndecided() || reader.isCheckpointDue() || message.hasData) {
-                finishUnusual(connection);
-            }
-            message.close();
-            payload.resize(0);
-        }
-        requireStillOpen();
-        if (header == RingReader.NOTHING) {
-            connection.inflow.onCaughtUp();
-            return true;
-        }
-        return budget == 0;
-    }
-
-    private static void deliver(MessageHandler handler, PolledMessage message) {
-        try {
-            handler.onMessage(message);
-        } catch (Throwable thrown) {
-            // A handler that throws has consumed its message.
-            message.cancelDeferral();
-            throw thrown;
-        }
-    }
-
-    private void finishUnusual(Connection connection) {
-        PolledMessage message = connection.telling.inPlace;
-        if (message.isDeferred()) {
-            budget++;
-            noteDeferral(connection);
-        }
-        if (!engine.isClosed()) {
-            if (message.isDeferred()) {
-                connection.inflow.stage(message, connection.reader.payload());
-            }
-            connection.inflow.settle();
-        }
-        message.describe(connection.route, 0, 0);
-    }
-
-    private boolean mayHandleInPlace(Connection connection) {
+    /** Whether the handler may have this peer's next message straight from the ring. */
+    boolean takesInPlace(Connection connection) {
         return budget > 0 && !connection.telling.node.isLinked() && !connection.outbox.backlog.holdsBack();
     }
 
@@ -307,14 +172,13 @@ final class Dispatcher {
      * Whether this poll is working off the peer's queue, so that its ring is better left alone: copying from it would
      * keep the queue from ever emptying. Not if anything waits for a frame further on.
      */
-    private boolean isCatchingUpWith(Connection connection) {
+    boolean isCatchingUpWith(Connection connection) {
         return connection.telling.servedInPoll == pollNumber
-                && connection.inflow.isMessage(connection.route, Inbox.ANY_TAG)
                 && posted.isEmpty()
                 && connection.inflow.transfers.isEmpty();
     }
 
-    private void noteDeferral(Connection connection) {
+    void noteDeferral(Connection connection) {
         connection.telling.deferredInPoll = pollNumber;
         lastDeferral = pollNumber;
     }
@@ -370,7 +234,7 @@ final class Dispatcher {
         queued.open();
         inHandler = true;
         try {
-            deliver(handler, queued);
+            queued.deliverTo(handler);
         } finally {
             inHandler = false;
             finishQueued(arrival);
@@ -410,7 +274,7 @@ final class Dispatcher {
     }
 
     // If another thread closed the endpoint, the handler may have read zeros, and its caller must be told.
-    private void requireStillOpen() {
+    void requireStillOpen() {
         if (engine.isClosed()) {
             throw engine.isClosedByThisThread() ? new ClosedByHandler() : engine.closedException();
         }
@@ -431,7 +295,7 @@ final class Dispatcher {
     }
 
     private void makePending(Connection connection) {
-        connection.telling.askEachTime();
+        connection.inPlace.askEachTime();
         if (!connection.telling.node.isLinked()) {
             pending.add(connection.telling.node);
         }

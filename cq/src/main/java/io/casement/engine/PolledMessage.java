@@ -3,6 +3,7 @@ package io.casement.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.casement.Message;
+import io.casement.MessageHandler;
 import io.casement.SharedBuffer;
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Span;
@@ -78,8 +79,14 @@ public final class PolledMessage extends Description implements Message {
         state = CLOSED;
     }
 
-    void cancelDeferral() {
-        state = isDeferred() ? OPEN : state;
+    void deliverTo(MessageHandler handler) {
+        try {
+            handler.onMessage(this);
+        } catch (Throwable thrown) {
+            // A handler that throws has consumed its message, even if it had deferred it.
+            state = isDeferred() ? OPEN : state;
+            throw thrown;
+        }
     }
 
     /** Whether the handler has neither deferred nor kept the message. */

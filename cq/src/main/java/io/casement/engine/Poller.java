@@ -184,7 +184,7 @@ final class Poller implements Idler.Sleeper {
         }
         if (!state.polled) {
             state.polled = true;
-            connection.telling.askEachTime();
+            connection.inPlace.askEachTime();
             if (busyCount == busy.length) {
                 busy = Arrays.copyOf(busy, 2 * busyCount);
             }

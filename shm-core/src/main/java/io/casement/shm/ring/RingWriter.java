@@ -147,7 +147,12 @@ public abstract class RingWriter {
 
     /** A claim, a copy and a commit in one. If the copy throws, nothing is published. */
     public final void write(int type, long word, Span bytes) {
-        bytes.copyToAddress(address() + PAYLOAD_OFFSET);
+        try {
+            bytes.copyToAddress(address() + PAYLOAD_OFFSET);
+        } catch (RuntimeException | Error partlyCopied) {
+            zeroed = NOWHERE;
+            throw partlyCopied;
+        }
         publish(RecordLayout.header(type, (int) bytes.length()), word);
     }
 
