@@ -116,6 +116,20 @@ class GroupTest extends Contract {
     }
 
     @Test
+    void onlyTheRootNeedsABufferForTheResult() throws Exception {
+        Ranks.run(box, 2, group -> {
+            boolean isRoot = group.rank() == 0;
+            MemorySegment mine = MemorySegment.ofArray(new long[] {group.rank() + 1});
+            long[] sum = new long[1];
+            long[] all = new long[2];
+            group.reduce(0, mine, isRoot ? MemorySegment.ofArray(sum) : null, JAVA_LONG, Reduction.SUM);
+            group.gather(0, mine, isRoot ? MemorySegment.ofArray(all) : null);
+            assertThat(sum).containsExactly(isRoot ? 3 : 0);
+            assertThat(all).isEqualTo(isRoot ? new long[] {1, 2} : new long[2]);
+        });
+    }
+
+    @Test
     void nonBlockingCollectivesCompleteInTheQueue() throws Exception {
         Ranks.run(box, 3, group -> {
             CompletionQueue queue = group.endpoint().completions();
