@@ -61,6 +61,7 @@ public final class LocalSubscriber extends AbstractSubscriber {
 
     @Override
     public Position position() {
+        // Guarded though it only reads: one publisher's incarnation with another's sequence would skip messages.
         try (var _ = topics.engine.guard().enter()) {
             return cursor.position();
         }

@@ -59,7 +59,7 @@ class SecondThreadTest extends OneHost {
             Reservation.class, Set.of("source", "rank", "tag", "length", "data"),
             SharedBuffer.class, Set.of("length", "segment"),
             Publisher.class, Set.of("topic", "maxLength", "position", "sequence", "subscriptions", "recorded"),
-            Subscriber.class, Set.of("topic", "position", "isEvicted"));
+            Subscriber.class, Set.of("topic", "isEvicted"));
 
     private static final Map<Class<?>, Set<String>> FOR_ANY_THREAD = Map.of(
             Endpoint.class, Set.of("open", "close"),
