@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.casement.shm.wait.Deadline;
 import io.casement.tools.ChildProcesses;
 import io.casement.tools.bench.Case;
+import io.casement.tools.bench.Cases;
 import io.casement.tools.bench.Plots;
 import java.io.BufferedReader;
 import java.io.EOFException;
@@ -50,16 +51,31 @@ final class ProcessPair implements AutoCloseable {
     private final List<Process> processes = new ArrayList<>();
     private final NavigableMap<String, Connection> sides = new TreeMap<>();
     private long granularity;
+    private boolean keepsPercentiles;
     private long batchCount;
     private long compileMillis;
     private long lastBatch;
 
     private record Connection(SocketChannel channel, BufferedReader answers, String version) {}
 
-    /** The time per operation, the floor before and after the batch, and the trial's own figures. */
-    record Batch(double nanos, double floorBefore, double floorAfter, List<Double> figures) {
+    /**
+     * One batch. The component names are JSON keys.
+     *
+     * @param nanos the time per operation
+     * @param figures the trial's own figures
+     * @param percentiles the latencies at {@link Plots#PERCENTILES}, in a feed or a row that is plotted by percentile
+     */
+    record Batch(double nanos, double floorBefore, double floorAfter, List<Double> figures, List<Double> percentiles) {
+        Batch(double nanos, double floorBefore, double floorAfter) {
+            this(nanos, floorBefore, floorAfter, List.of(), List.of());
+        }
+
         Batch ofFigure(int index) {
-            return new Batch(figures.get(index), floorBefore, floorAfter, List.of());
+            return new Batch(figures.get(index), floorBefore, floorAfter);
+        }
+
+        CpuDistance distance() {
+            return CpuDistance.of((floorBefore + floorAfter) / 2);
         }
     }
 
@@ -99,6 +115,7 @@ final class ProcessPair implements AutoCloseable {
 
     void setUp(String id) throws IOException {
         granularity = (long) ask("case " + id).getFirst()[0];
+        keepsPercentiles = Row.BY_PERCENTILE.contains(id) || Cases.byId(id).kind() == Case.Kind.ONE_WAY;
     }
 
     /** Sets up a case, and repeats short runs until the JIT is idle or {@code limit} has passed. */
@@ -153,13 +170,14 @@ final class ProcessPair implements AutoCloseable {
                 nanos,
                 driver[2],
                 driver[3],
-                Arrays.stream(driver).skip(4).boxed().toList());
+                Arrays.stream(driver).skip(4).boxed().toList(),
+                keepsPercentiles ? percentiles() : List.of());
     }
 
     /** Runs one batch with no warm-up and no retry, and measures the floor only afterwards. */
     Batch runSample(long count) throws IOException {
         List<double[]> answers = ask("sample " + count);
-        return new Batch(nanosOf(answers), Double.NaN, answers.getFirst()[1], List.of());
+        return new Batch(nanosOf(answers), Double.NaN, answers.getFirst()[1]);
     }
 
     /** Stops or resumes both processes, with all their threads. */
@@ -173,11 +191,6 @@ final class ProcessPair implements AutoCloseable {
         LockSupport.parkNanos(stopped ? 0 : RESUME_NANOS);
     }
 
-    List<Double> percentiles() throws IOException {
-        String wanted = Plots.PERCENTILES.stream().map(String::valueOf).collect(Collectors.joining(" "));
-        return Arrays.stream(ask("percentiles " + wanted).getFirst()).boxed().toList();
-    }
-
     @Override
     public void close() throws IOException {
         sides.values().forEach(side -> CloseHelper.close(side.channel));
@@ -185,6 +198,11 @@ final class ProcessPair implements AutoCloseable {
             throw failure(null);
         }
         IoUtil.delete(folder.toFile(), true);
+    }
+
+    private List<Double> percentiles() throws IOException {
+        String wanted = Plots.PERCENTILES.stream().map(String::valueOf).collect(Collectors.joining(" "));
+        return Arrays.stream(ask("percentiles " + wanted).getFirst()).boxed().toList();
     }
 
     private long roundUp(long count) {

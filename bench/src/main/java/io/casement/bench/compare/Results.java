@@ -11,15 +11,13 @@ import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 
 /**
  * The measurements of one row. The component names are JSON keys.
  *
  * @param rounds for each round, every contender's batch by the contender's name
- * @param percentiles in a row that is plotted by percentile, each contender's in each round
  */
-record Results(List<Map<String, ProcessPair.Batch>> rounds, Map<String, List<List<Double>>> percentiles) {
+record Results(List<Map<String, ProcessPair.Batch>> rounds) {
     /**
      * Batches whose floors differ by more than this factor are not compared. The floor changes when the host moves a
      * virtual CPU.
@@ -34,14 +32,11 @@ record Results(List<Map<String, ProcessPair.Batch>> rounds, Map<String, List<Lis
 
     /** Returns these results with one of the trial's own figures in place of the time. */
     Results ofFigure(int index) {
-        return new Results(
-                rounds.stream()
-                        .map(round -> round.entrySet().stream()
-                                .collect(Collectors.toMap(
-                                        Map.Entry::getKey,
-                                        each -> each.getValue().ofFigure(index))))
-                        .toList(),
-                percentiles);
+        return new Results(rounds.stream()
+                .map(round -> round.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, each -> each.getValue().ofFigure(index))))
+                .toList());
     }
 
     /** Compares {@code one} with the fastest of the references that have enough rounds at this CPU distance. */
@@ -77,19 +72,10 @@ record Results(List<Map<String, ProcessPair.Batch>> rounds, Map<String, List<Lis
 
     /** Returns the results of one contender's batches whose floor was at this distance. */
     Results at(CpuDistance distance, String contender) {
-        List<Integer> chosen = IntStream.range(0, rounds.size())
-                .filter(round -> {
-                    ProcessPair.Batch batch = rounds.get(round).get(contender);
-                    return batch != null && CpuDistance.of((batch.floorBefore() + batch.floorAfter()) / 2) == distance;
-                })
-                .boxed()
-                .toList();
-        List<List<Double>> curves = percentiles.get(contender);
-        return new Results(
-                chosen.stream().map(rounds::get).toList(),
-                curves == null
-                        ? Map.of()
-                        : Map.of(contender, chosen.stream().map(curves::get).toList()));
+        return new Results(rounds.stream()
+                .filter(round -> round.containsKey(contender)
+                        && requireNonNull(round.get(contender)).distance() == distance)
+                .toList());
     }
 
     /** Returns the contender's median time over all rounds. */
@@ -99,7 +85,9 @@ record Results(List<Map<String, ProcessPair.Batch>> rounds, Map<String, List<Lis
 
     /** Returns the median over the rounds of one percentile. */
     double percentileOf(String contender, int index) {
-        return median(requireNonNull(percentiles.get(contender)), curve -> curve.get(index));
+        return median(
+                rounds,
+                round -> requireNonNull(round.get(contender)).percentiles().get(index));
     }
 
     boolean has(Contender contender) {

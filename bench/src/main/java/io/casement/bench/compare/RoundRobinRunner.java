@@ -109,19 +109,13 @@ final class RoundRobinRunner {
             pairs.add(pairFor(contender));
             pairs.getLast().prepare(row.id(), launcher.smoke() ? Duration.ZERO : WARM_UP);
         }
-        Results measured =
-                results.computeIfAbsent(row.id(), _ -> new Results(new ArrayList<>(), new LinkedHashMap<>()));
+        Results measured = results.computeIfAbsent(row.id(), _ -> new Results(new ArrayList<>()));
         setStopped(row, pairs, true);
         for (int round = 0; round < rounds; round++) {
             Map<String, ProcessPair.Batch> batches = new TreeMap<>();
             for (ProcessPair pair : round % 2 == 0 ? pairs : pairs.reversed()) {
                 setStopped(row, List.of(pair), false);
                 batches.put(pair.contender.name(), runBatch(row, pair));
-                if (Row.BY_PERCENTILE.contains(row.id())) {
-                    measured.percentiles()
-                            .computeIfAbsent(pair.contender.name(), _ -> new ArrayList<>())
-                            .add(pair.percentiles());
-                }
                 setStopped(row, List.of(pair), true);
             }
             measured.rounds().add(batches);

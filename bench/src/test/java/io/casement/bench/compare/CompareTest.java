@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,17 +38,26 @@ class CompareTest {
                         "--out=" + out);
         assertThat(status).isZero();
         String[] systems = {"Casement", "Aeron", "Chronicle Queue", "Unix socket"};
-        assertHasEveryMeasurement(new Gson().fromJson(Files.readString(out.resolve("results.json")), Report.class));
+        Report report = new Gson().fromJson(Files.readString(out.resolve("results.json")), Report.class);
+        assertHasEveryMeasurement(report);
         assertThat(Files.readString(out.resolve("tables.md")))
                 .contains(systems)
                 .contains("0.8 near, 0.9 far: ", "1M/s, topic: p50", "1M/s, topic: p99", "to full speed");
-        assertThat(Files.readString(out.resolve("latency-by-percentile.svg")))
-                .contains("(floor: ")
-                .containsAnyOf(systems)
-                .doesNotContain("NaN");
+        assertPlotsEachSystemAtItsLevel(
+                Files.readString(out.resolve("latency-by-percentile.svg")),
+                report.cases.get(ROUND_TRIP).rounds().getFirst());
         assertThat(out.toFile().list())
                 .as("the files, which include no plot without data")
                 .containsExactlyInAnyOrder("results.json", "tables.md", "latency-by-percentile.svg");
+    }
+
+    /** The host decides the level that each batch meets, so the systems to expect come from the batches. */
+    private static void assertPlotsEachSystemAtItsLevel(String plot, Map<String, ProcessPair.Batch> round) {
+        assertThat(plot).doesNotContain("NaN");
+        assertThat(round.values()).anyMatch(batch -> plot.contains("(floor: " + batch.distance().title + ")"));
+        round.forEach((contender, batch) -> assertThat(plot.contains(contender.split(",", 2)[0]))
+                .as("whether the plot has %s", contender)
+                .isEqualTo(plot.contains("(floor: " + batch.distance().title + ")")));
     }
 
     private static void assertHasEveryMeasurement(Report report) {
@@ -60,19 +70,18 @@ class CompareTest {
                 .containsOnlyKeys(contenders)
                 .allSatisfy((_, batch) -> assertThat(List.of(batch.nanos(), batch.floorBefore(), batch.floorAfter()))
                         .allMatch(time -> time > 0));
-        assertThat(roundTrips.percentiles()).containsOnlyKeys(contenders).allSatisfy((_, rounds) -> {
-            assertThat(rounds).hasSize(1);
-            assertThat(rounds.getFirst())
-                    .hasSameSizeAs(report.percentiles)
-                    .isSorted()
-                    .allMatch(time -> time > 0);
-        });
+        assertThat(roundTrips.rounds().getFirst().values())
+                .allSatisfy(batch -> assertThat(batch.percentiles())
+                        .hasSameSizeAs(report.percentiles)
+                        .isSorted()
+                        .allMatch(time -> time > 0));
 
-        assertThat(report.cases.get(ONE_WAY).rounds().getFirst().get("Casement").figures())
-                .as("the feed's three percentiles")
-                .hasSize(3)
-                .isSorted()
-                .allMatch(time -> time > 0);
+        Results feed = report.cases.get(ONE_WAY);
+        assertThat(feed.rounds().getFirst().get("Casement").figures())
+                .as("the feed's own figures")
+                .containsExactlyElementsOf(Stream.of(50.0, 90.0, 99.0)
+                        .map(percentile -> feed.percentileOf("Casement", report.percentiles.indexOf(percentile)))
+                        .toList());
 
         assertThat(report.starts)
                 .extracting(WarmUp.Start::id, WarmUp.Start::contender)

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.casement.tools.bench.Plots;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /** Checks the ratios and verdicts that the comparison publishes, from invented times. */
@@ -38,11 +37,8 @@ class TablesTest {
                 "Aeron, 1m terms", batch(FAR, 700),
                 "Chronicle Queue", batch(FAR, 2000),
                 "Unix socket", batch(NEAR, 9000));
-        List<List<Double>> curves = List.of(Plots.PERCENTILES);
-        Results results = new Results(
-                List.of(round), round.keySet().stream().collect(Collectors.toMap(name -> name, _ -> curves)));
 
-        assertThat(Charts.of(Map.of("round-trip.in-place.32", results))
+        assertThat(Charts.of(Map.of("round-trip.in-place.32", new Results(List.of(round))))
                         .get("latency-by-percentile")
                         .toSvg())
                 .contains("(floor: far)", "Casement", "Aeron", "Chronicle Queue")
@@ -50,7 +46,7 @@ class TablesTest {
     }
 
     private static String tablesOf(List<Map<String, ProcessPair.Batch>> rounds) {
-        return new Tables(Map.of("round-trip.in-place.32", new Results(rounds, Map.of())), List.of()).of(true);
+        return new Tables(Map.of("round-trip.in-place.32", new Results(rounds)), List.of()).of(true);
     }
 
     private static Map<String, ProcessPair.Batch> round(double floor, double casement, double fastestAeron) {
@@ -62,6 +58,6 @@ class TablesTest {
     }
 
     private static ProcessPair.Batch batch(double floor, double nanos) {
-        return new ProcessPair.Batch(nanos, floor, floor, List.of());
+        return new ProcessPair.Batch(nanos, floor, floor, List.of(), Plots.PERCENTILES);
     }
 }
