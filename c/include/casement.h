@@ -93,7 +93,10 @@ void casement_progress(casement_endpoint *endpoint);
 /* Names one link. It needs no freeing, and once the peer has gone every call on it gives CASEMENT_PEER_LOST. */
 typedef uint64_t casement_peer;
 
-/* Waits for an endpoint of that name to exist, and links to it. Either side may start first, or both at once. */
+/*
+ * Waits for an endpoint of that name to exist, and links to it. Either side may start first, or both at once. Unlike
+ * Java's connect, it does not wait for the other side to take up the link. What is sent until then stays in the ring.
+ */
 casement_status casement_connect(casement_endpoint *endpoint, const char *name, int64_t timeout, casement_peer *peer);
 
 /* Ends a link, and discards what has not been received from it. */
@@ -128,7 +131,7 @@ typedef struct casement_message {
 /*
  * Sends a message of any length, with a tag from 0. Up to the longest claim it waits only for room, and above that
  * until the message has been received. In a message handler it never waits: what cannot be sent at once is copied to
- * a backlog.
+ * a backlog. A backlog that has reached casement.queue.limit gives CASEMENT_IN_USE.
  */
 casement_status casement_send(casement_endpoint *endpoint, casement_peer peer, int64_t tag, const void *bytes,
                               size_t length, int64_t timeout);
@@ -157,7 +160,8 @@ typedef void casement_handler(void *context, const casement_message *message);
 
 /*
  * Waits for a message from any peer, then passes up to `limit` to the handler, in place where it can. `count` may be
- * null. A message longer than the queue limit gives CASEMENT_TOO_LONG, and is left for a receive.
+ * null. A message longer than the queue limit gives CASEMENT_TOO_LONG, and is left for a receive. While the backlog to
+ * a peer is half full, that peer's messages are held back, unless its backlog to this endpoint is half full too.
  */
 casement_status casement_poll(casement_endpoint *endpoint, casement_handler *handler, void *context, int limit,
                               int64_t timeout, int *count);

@@ -36,6 +36,7 @@ typedef struct cs_link {
     uint8_t *own_status;
     uint8_t *peer_status;
     int64_t max_inline;
+    int64_t queue_limit;
     int64_t peer_queue_limit;
     bool is_ended;   /* No more frames can be sent. */
     bool is_drained; /* And no more will be read. */
@@ -45,6 +46,7 @@ typedef struct cs_link {
     cs_send_class sending[FRAMES_TRAFFIC_CLASSES];
     cs_node streaming;
     int64_t backlog_bytes;
+    bool is_congested;      /* The backlog is half full. */
     int64_t claimed_length; /* -1 if no claim is open. */
     int64_t claimed_tag;
     int64_t last_call;

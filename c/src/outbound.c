@@ -6,6 +6,15 @@ static _Atomic int32_t *state_of(const cs_link *link, int64_t slot) {
     return cs_transfer_state(link->writer.records, link->writer.capacity, slot);
 }
 
+static void count_backlog(cs_link *link, int64_t change) {
+    link->backlog_bytes += change;
+    if (link->is_congested != (link->backlog_bytes >= link->queue_limit / 2)) {
+        link->is_congested = !link->is_congested;
+        link->is_congested ? cs_set(link->own_status, LINK_CONGESTED) : cs_clear(link->own_status, LINK_CONGESTED);
+        cs_link_ring(link);
+    }
+}
+
 static void finish(cs_link *link, cs_send *send, bool is_delivered) {
     cs_list_remove(&send->node);
     send->outcome = is_delivered ? CS_DELIVERED : CS_UNDELIVERED;
@@ -17,7 +26,7 @@ static void finish(cs_link *link, cs_send *send, bool is_delivered) {
         }
     }
     if (send->pool != NULL) {
-        link->backlog_bytes -= FRAMES_HEADER_CHARGE + send->length;
+        count_backlog(link, -(FRAMES_HEADER_CHARGE + send->length));
         cs_pool_give(send->pool, send, (int64_t)sizeof *send + send->length);
     }
 }
@@ -100,7 +109,7 @@ int cs_flush(cs_link *link) {
 void cs_submit(cs_link *link, cs_send *send) {
     send->outcome = CS_PENDING;
     send->slot = -1;
-    link->backlog_bytes += send->pool != NULL ? FRAMES_HEADER_CHARGE + send->length : 0;
+    count_backlog(link, send->pool != NULL ? FRAMES_HEADER_CHARGE + send->length : 0);
     cs_list_add(&link->sending[class_of(send)].queue, &send->node);
     cs_flush(link);
 }

@@ -10,6 +10,11 @@ typedef struct {
     bool must_go_on; /* Whether another look could find more, with no wake-up. */
 } poller;
 
+/* A peer that takes no replies is not served. If both were held back, each would wait for the other. */
+static inline bool is_held_back(const cs_link *link) {
+    return link->is_congested && (cs_load(link->peer_status) & LINK_CONGESTED) == 0;
+}
+
 static inline void handle(poller *call, const cs_arrival *arrival) {
     arrival->link->users++;
     call->endpoint->is_handling = true;
@@ -48,7 +53,8 @@ static casement_status poll_queue(poller *call) {
     for (cs_node *node = inbox->arrivals.next; node != &inbox->arrivals && call->count < call->limit;) {
         cs_arrival *arrival = (cs_arrival *)node;
         node = node->next;
-        if (arrival->link->skipped_in == endpoint->polls) {
+        if (arrival->link->skipped_in == endpoint->polls || is_held_back(arrival->link)) {
+            arrival->link->skipped_in = endpoint->polls;
             continue;
         }
         casement_status status = arrival->slot < 0 ? CASEMENT_OK : fetch_to_copy(endpoint, arrival);
@@ -68,11 +74,11 @@ static casement_status poll_queue(poller *call) {
 static inline void poll_ring(poller *call, cs_link *link) {
     cs_inbox *inbox = &call->endpoint->inbox;
     cs_arrival arrival;
-    if (link->receiving[FRAMES_USER_CLASS].messages > 0) {
+    if (link->receiving[FRAMES_USER_CLASS].messages > 0 || is_held_back(link)) {
         call->must_go_on |= cs_absorb(inbox, link);
         return;
     }
-    while (call->count < call->limit && cs_peek(inbox, link, &arrival)) {
+    while (call->count < call->limit && !is_held_back(link) && cs_peek(inbox, link, &arrival)) {
         if (arrival.slot >= 0) {
             cs_enqueue(inbox, &arrival);
             call->must_go_on = true;

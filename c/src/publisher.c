@@ -84,9 +84,7 @@ static casement_status await_room(casement_publisher *publisher, int64_t length,
     return cs_wait_end(&wait, status);
 }
 
-casement_status casement_publisher_claim(casement_publisher *publisher, int64_t tag, size_t length, int64_t timeout,
-                                         void **bytes) {
-    CS_GUARD(publisher->topic.slots.endpoint)
+static casement_status claim(casement_publisher *publisher, int64_t tag, size_t length, int64_t timeout, void **bytes) {
     const cs_topic *topic = &publisher->topic;
     if (tag < 0 || publisher->claimed_length >= 0) {
         return CS_FAIL(cs_topic_error(topic), CASEMENT_INVALID, "Cannot publish to %s: %s", topic->name,
@@ -108,8 +106,7 @@ casement_status casement_publisher_claim(casement_publisher *publisher, int64_t 
     return status;
 }
 
-casement_status casement_publisher_commit(casement_publisher *publisher) {
-    CS_GUARD(publisher->topic.slots.endpoint)
+static casement_status commit(casement_publisher *publisher) {
     cs_topic *topic = &publisher->topic;
     if (publisher->claimed_length < 0) {
         return CS_FAIL(cs_topic_error(topic), CASEMENT_INVALID, "No claim to %s is open", topic->name);
@@ -129,6 +126,17 @@ casement_status casement_publisher_commit(casement_publisher *publisher) {
     return status;
 }
 
+casement_status casement_publisher_claim(casement_publisher *publisher, int64_t tag, size_t length, int64_t timeout,
+                                         void **bytes) {
+    CS_GUARD(publisher->topic.slots.endpoint)
+    return claim(publisher, tag, length, timeout, bytes);
+}
+
+casement_status casement_publisher_commit(casement_publisher *publisher) {
+    CS_GUARD(publisher->topic.slots.endpoint)
+    return commit(publisher);
+}
+
 void casement_publisher_abort(casement_publisher *publisher) {
     CS_GUARD_OR(publisher->topic.slots.endpoint, ) publisher->claimed_length = -1;
 }
@@ -139,10 +147,10 @@ casement_status casement_publish(casement_publisher *publisher, int64_t tag, con
                                  int64_t timeout) {
     CS_GUARD(publisher->topic.slots.endpoint)
     void *room = NULL;
-    casement_status status = casement_publisher_claim(publisher, tag, length, timeout, &room);
+    casement_status status = claim(publisher, tag, length, timeout, &room);
     if (status != CASEMENT_OK) {
         return status;
     }
     cs_copy(room, bytes, (int64_t)length);
-    return casement_publisher_commit(publisher);
+    return commit(publisher);
 }

@@ -150,11 +150,14 @@ class PollTest extends Contract {
         assertThat(next).containsOnly(questions);
     }
 
+    @AlsoInC
     @Test
     void aPeerThatReadsNoRepliesIsHeldBackAndOthersAreNot() {
         Endpoint server = box.open("server", settings -> settings.withQueueLimit(16 * 1024));
         Endpoint deaf = box.open("deaf");
         Peer fromDeaf = deaf.connect("server", PATIENCE);
+        // A C endpoint's connect returns before the server has the link.
+        server.connect("deaf", PATIENCE);
         MessageHandler echo = m -> m.source().send(1, m.segment());
         long sent = 0;
         do {
