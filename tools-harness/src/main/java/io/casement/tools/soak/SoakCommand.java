@@ -47,6 +47,7 @@ public final class SoakCommand implements Callable<Integer> {
     @Option(
             names = "--member",
             paramLabel = "PROGRAM",
+            hidden = true,
             description = "Also run and kill this member in another language, such as c/target/bin/soak_member.")
     private String member = "";
 
