@@ -64,13 +64,17 @@ final class Mailbox {
         return copy;
     }
 
-    void add(Runnable event) {
-        add(
-                () -> {
-                    event.run();
-                    return true;
-                },
-                null);
+    /** Runs a handler's callback other than a message's: in its turn in the mailbox, or at once if there is none. */
+    static void report(SharedEndpoint shared, @Nullable Mailbox mailbox, Runnable callback) {
+        BooleanSupplier delivery = () -> {
+            shared.runHandler(callback);
+            return true;
+        };
+        if (mailbox == null) {
+            delivery.getAsBoolean();
+        } else {
+            mailbox.add(delivery, null);
+        }
     }
 
     void add(BooleanSupplier delivery, @Nullable MappedBuffer copy) {

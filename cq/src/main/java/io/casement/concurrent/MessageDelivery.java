@@ -71,28 +71,19 @@ final class MessageDelivery implements MessageHandler {
     @Override
     public void onPeerJoined(Peer peer) {
         PeerProxy proxy = proxies.apply(peer);
-        report(proxy, () -> handler.onPeerJoined(proxy));
+        Mailbox.report(shared, mailboxOf(proxy), () -> handler.onPeerJoined(proxy));
     }
 
     @Override
     public void onPeerLost(Peer peer) {
         PeerProxy proxy = proxies.apply(peer);
         mailboxes.values().removeIf(Mailbox::isIdle);
-        report(proxy, () -> handler.onPeerLost(proxy));
+        Mailbox.report(shared, mailboxOf(proxy), () -> handler.onPeerLost(proxy));
     }
 
     private @Nullable Mailbox mailboxOf(PeerProxy peer) {
         Executor chosen = executor;
         return chosen == null ? null : mailboxes.computeIfAbsent(peer.name(), _ -> new Mailbox(shared, chosen));
-    }
-
-    private void report(PeerProxy peer, Runnable event) {
-        Mailbox mailbox = mailboxOf(peer);
-        if (mailbox == null) {
-            shared.runHandler(event);
-        } else {
-            mailbox.add(() -> shared.runHandler(event));
-        }
     }
 
     /** Returns true, since a concurrent handler cannot defer. */

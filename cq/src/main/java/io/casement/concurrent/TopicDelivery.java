@@ -178,22 +178,22 @@ final class TopicDelivery implements ConcurrentSubscriber, TopicHandler {
 
     @Override
     public void onGap(Gap gap) {
-        report(() -> handler.onGap(gap));
+        Mailbox.report(shared, mailbox, () -> handler.onGap(gap));
     }
 
     @Override
     public void onPublisherJoined(long incarnation, String name) {
-        report(() -> handler.onPublisherJoined(incarnation, name));
+        Mailbox.report(shared, mailbox, () -> handler.onPublisherJoined(incarnation, name));
     }
 
     @Override
     public void onPublisherClosed(long incarnation) {
-        report(() -> handler.onPublisherClosed(incarnation));
+        Mailbox.report(shared, mailbox, () -> handler.onPublisherClosed(incarnation));
     }
 
     @Override
     public void onPublisherLost(long incarnation) {
-        report(() -> handler.onPublisherLost(incarnation));
+        Mailbox.report(shared, mailbox, () -> handler.onPublisherLost(incarnation));
     }
 
     /** Under the lock, so that a handler on the agent's thread never reads a log that is being closed. */
@@ -201,14 +201,6 @@ final class TopicDelivery implements ConcurrentSubscriber, TopicHandler {
         try (var _ = shared.lock.acquire()) {
             closed = true;
             subscriber.close();
-        }
-    }
-
-    private void report(Runnable event) {
-        if (mailbox == null) {
-            shared.runHandler(event);
-        } else {
-            mailbox.add(() -> shared.runHandler(event));
         }
     }
 

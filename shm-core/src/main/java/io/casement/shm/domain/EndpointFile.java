@@ -11,6 +11,8 @@ import io.casement.shm.ring.RingSize;
 import io.casement.shm.wait.Doorbell;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import java.util.OptionalLong;
 import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
@@ -47,7 +49,7 @@ public final class EndpointFile implements AutoCloseable {
         OpenFile file = OpenFile.open(domain.resolve(FileNames.endpoint(name)));
         EndpointFile found = null;
         try {
-            if (file != null && (evenIfDead || HeldFiles.isHeldBy(file, 0))) {
+            if (file != null && (evenIfDead || isOwnerAlive(file))) {
                 found = new EndpointFile(name, file);
             }
             return found;
@@ -66,6 +68,19 @@ public final class EndpointFile implements AutoCloseable {
             return null;
         }
         return found;
+    }
+
+    /** Returns the incarnation of the live endpoint whose file this is, even if the file is of another version. */
+    static OptionalLong liveIncarnation(Path path) {
+        try (OpenFile file = OpenFile.open(path);
+                Mapping header =
+                        file != null && isOwnerAlive(file) ? EndpointLayout.FORMAT.mapAnyVersion(file) : null) {
+            return header == null ? OptionalLong.empty() : OptionalLong.of(header.getLong(EndpointLayout.INCARNATION));
+        }
+    }
+
+    private static boolean isOwnerAlive(OpenFile file) {
+        return HeldFiles.isHeldBy(file, 0);
     }
 
     public String name() {
@@ -112,7 +127,7 @@ public final class EndpointFile implements AutoCloseable {
 
     /** Tests the owner's lock with a system call. Allocates nothing. */
     public boolean isAlive() {
-        return HeldFiles.isHeldBy(probe, 0);
+        return isOwnerAlive(probe);
     }
 
     /** Returns a reader of the owner's private memory, or null if access is denied or its pid is foreign here. */

@@ -1,6 +1,5 @@
 package io.casement.shm.domain;
 
-import io.casement.shm.memory.Mapping;
 import io.casement.shm.os.Diagnostics;
 import io.casement.shm.os.OpenFile;
 import java.io.UncheckedIOException;
@@ -188,15 +187,8 @@ public final class Sweeper {
 
     /** An endpoint of another version is counted too, so that it keeps only its own files. */
     private void countOrRemoveEndpoint(String fileName) {
-        try (OpenFile file = OpenFile.open(domain.resolve(fileName))) {
-            if (file != null && HeldFiles.isHeldBy(file, 0)) {
-                try (Mapping header = EndpointLayout.FORMAT.mapAnyVersion(file)) {
-                    alive.add(header.getLong(EndpointLayout.INCARNATION));
-                }
-            } else {
-                removeIfUnheld(fileName);
-            }
-        }
+        EndpointFile.liveIncarnation(domain.resolve(fileName))
+                .ifPresentOrElse(alive::add, () -> removeIfUnheld(fileName));
     }
 
     private void removeDraft(String fileName) {

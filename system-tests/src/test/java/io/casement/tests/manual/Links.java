@@ -14,7 +14,9 @@ import java.util.stream.Stream;
  * it from its source on the unpacked archive.
  */
 final class Links {
-    private static final Pattern FENCED = Pattern.compile("^ *```.*?^ *```$", Pattern.DOTALL | Pattern.MULTILINE);
+    /** A block of code. Its groups are the language and the code. */
+    static final Pattern FENCED = Pattern.compile("^ *```(\\w*)\n(.*?)^ *```$", Pattern.DOTALL | Pattern.MULTILINE);
+
     private static final Pattern IN_MARKDOWN = Pattern.compile("]\\((?!\\w+:)([^)\\s]+)");
     private static final Pattern IN_HTML = Pattern.compile("(?:src|href)=\"(?!\\w+:)([^\"#?]+)");
     private static final Pattern HEADING = Pattern.compile("^#+ (.*)", Pattern.MULTILINE);

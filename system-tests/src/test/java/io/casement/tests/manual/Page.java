@@ -1,5 +1,7 @@
 package io.casement.tests.manual;
 
+import static io.casement.tests.manual.Links.FENCED;
+
 import io.casement.tests.support.Project;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,8 +13,6 @@ import java.util.stream.Stream;
 
 /** One Markdown file. */
 record Page(Path path, String text) {
-    private static final Pattern FENCED =
-            Pattern.compile("^ *```(\\w*)\n(.*?)^ *```$", Pattern.DOTALL | Pattern.MULTILINE);
     private static final Pattern TABLE = Pattern.compile("(^\\|.*\n)+", Pattern.MULTILINE);
 
     /** {@code line} is that of the opening fence. */
