@@ -103,7 +103,6 @@ static casement_status map_rings(cs_link *link, int own, int peer) {
         link->control_in.records = link->reader.records + link->reader.capacity + LINK_COMPLETION_RING;
         link->own_status = block_of(&link->file, own) + LINK_STATUS;
         link->peer_status = block_of(&link->file, peer) + LINK_STATUS;
-        link->queue_limit = sides[own].queue_limit;
         link->peer_queue_limit = sides[peer].queue_limit;
         link->max_inline = cs_min(cs_ring_nominal(&link->writer) / 8, link->peer_queue_limit / 4);
         link->ticket = cs_read(link->file.bytes + LINK_TICKET);

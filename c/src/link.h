@@ -36,7 +36,6 @@ typedef struct cs_link {
     uint8_t *own_status;
     uint8_t *peer_status;
     int64_t max_inline;
-    int64_t queue_limit;
     int64_t peer_queue_limit;
     bool is_ended;   /* No more frames can be sent. */
     bool is_drained; /* And no more will be read. */
@@ -46,6 +45,7 @@ typedef struct cs_link {
     cs_send_class sending[FRAMES_TRAFFIC_CLASSES];
     cs_node streaming;
     int64_t backlog_bytes;
+    int64_t backlog_limit;
     bool is_congested;      /* The backlog is half full. */
     int64_t claimed_length; /* -1 if no claim is open. */
     int64_t claimed_tag;
@@ -101,6 +101,11 @@ static inline void cs_link_ring_if_quiet(const cs_link *link) {
     if ((cs_load(link->peer_status) & LINK_QUIET) != 0) {
         cs_link_ring(link);
     }
+}
+
+/* A poll does not serve a live peer that takes no replies. If both were held back, each would wait for the other. */
+static inline bool cs_is_held_back(const cs_link *link) {
+    return link->is_congested && (cs_load(link->peer_status) & (LINK_OPEN | LINK_CONGESTED)) == LINK_OPEN;
 }
 
 void cs_link_send_control(cs_link *link, int32_t type, int64_t word);

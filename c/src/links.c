@@ -97,6 +97,7 @@ static casement_status add_link(casement_endpoint *endpoint, cs_link *link) {
     }
     endpoint->links_made = endpoint->links_made % UINT32_MAX + 1;
     link->handle = (uint64_t)endpoint->links_made << 32 | (uint64_t)place;
+    link->backlog_limit = endpoint->settings.queue_limit;
     endpoint->links[place] = link;
     cs_add(endpoint->self.file.bytes + ENDPOINT_LINKS, 1);
     cs_link_attach(link);

@@ -8,7 +8,7 @@ static _Atomic int32_t *state_of(const cs_link *link, int64_t slot) {
 
 static void count_backlog(cs_link *link, int64_t change) {
     link->backlog_bytes += change;
-    if (link->is_congested != (link->backlog_bytes >= link->queue_limit / 2)) {
+    if (link->is_congested != (link->backlog_bytes >= link->backlog_limit / 2)) {
         link->is_congested = !link->is_congested;
         link->is_congested ? cs_set(link->own_status, LINK_CONGESTED) : cs_clear(link->own_status, LINK_CONGESTED);
         cs_link_ring(link);

@@ -10,11 +10,6 @@ typedef struct {
     bool must_go_on; /* Whether another look could find more, with no wake-up. */
 } poller;
 
-/* A peer that takes no replies is not served. If both were held back, each would wait for the other. */
-static inline bool is_held_back(const cs_link *link) {
-    return link->is_congested && (cs_load(link->peer_status) & LINK_CONGESTED) == 0;
-}
-
 static inline void handle(poller *call, const cs_arrival *arrival) {
     arrival->link->users++;
     call->endpoint->is_handling = true;
@@ -46,6 +41,17 @@ static casement_status fetch_to_copy(casement_endpoint *endpoint, cs_arrival *ar
     return state == CS_FETCHED ? CASEMENT_OK : CASEMENT_NOT_FOUND;
 }
 
+/* Spares a poll the walk through a queue that holds only the messages of peers that are held back. */
+static bool may_deliver_from_queue(const casement_endpoint *endpoint) {
+    for (int64_t place = 0; place < endpoint->places; place++) {
+        const cs_link *link = endpoint->links[place];
+        if (link != NULL && link->receiving[FRAMES_USER_CLASS].messages > 0 && !cs_is_held_back(link)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static casement_status poll_queue(poller *call) {
     casement_endpoint *endpoint = call->endpoint;
     cs_inbox *inbox = &endpoint->inbox;
@@ -53,7 +59,7 @@ static casement_status poll_queue(poller *call) {
     for (cs_node *node = inbox->arrivals.next; node != &inbox->arrivals && call->count < call->limit;) {
         cs_arrival *arrival = (cs_arrival *)node;
         node = node->next;
-        if (arrival->link->skipped_in == endpoint->polls || is_held_back(arrival->link)) {
+        if (arrival->link->skipped_in == endpoint->polls || cs_is_held_back(arrival->link)) {
             arrival->link->skipped_in = endpoint->polls;
             continue;
         }
@@ -74,11 +80,17 @@ static casement_status poll_queue(poller *call) {
 static inline void poll_ring(poller *call, cs_link *link) {
     cs_inbox *inbox = &call->endpoint->inbox;
     cs_arrival arrival;
-    if (link->receiving[FRAMES_USER_CLASS].messages > 0 || is_held_back(link)) {
+    if (cs_is_held_back(link)) {
+        // No handler's send will flush this backlog.
+        cs_serve(call->endpoint, link);
+        call->must_go_on |= !cs_is_held_back(link);
+        return;
+    }
+    if (link->receiving[FRAMES_USER_CLASS].messages > 0) {
         call->must_go_on |= cs_absorb(inbox, link);
         return;
     }
-    while (call->count < call->limit && !is_held_back(link) && cs_peek(inbox, link, &arrival)) {
+    while (call->count < call->limit && !cs_is_held_back(link) && cs_peek(inbox, link, &arrival)) {
         if (arrival.slot >= 0) {
             cs_enqueue(inbox, &arrival);
             call->must_go_on = true;
@@ -97,7 +109,8 @@ static inline void poll_ring(poller *call, cs_link *link) {
 
 static inline casement_status poll_once(poller *call) {
     casement_endpoint *endpoint = call->endpoint;
-    casement_status status = cs_list_is_empty(&endpoint->inbox.arrivals) ? CASEMENT_OK : poll_queue(call);
+    bool has_queued = !cs_list_is_empty(&endpoint->inbox.arrivals) && may_deliver_from_queue(endpoint);
+    casement_status status = has_queued ? poll_queue(call) : CASEMENT_OK;
     call->must_go_on = false;
     for (int64_t turn = 0; turn < endpoint->places && call->count < call->limit; turn++) {
         endpoint->next_polled = endpoint->next_polled + 1 < endpoint->places ? endpoint->next_polled + 1 : 0;
@@ -122,6 +135,7 @@ casement_status casement_poll(casement_endpoint *endpoint, casement_handler *han
     }
     cs_progress_now_and_then(endpoint);
     cs_wait wait = cs_wait_begin(endpoint, timeout);
+    wait.holds_back = true;
     while (status == CASEMENT_OK && (status = poll_once(&call)) == CASEMENT_OK && call.count == 0) {
         wait.has_worked |= call.must_go_on;
         status = call.must_go_on ? CASEMENT_OK : cs_wait_step(&wait, "a message from ", "any peer");

@@ -70,10 +70,11 @@ bool cs_serve(casement_endpoint *endpoint, cs_link *link) {
     return work > 0;
 }
 
-static bool absorb_all(casement_endpoint *endpoint) {
+static bool absorb_all(casement_endpoint *endpoint, bool holds_back) {
     bool has_worked = false;
     for (int64_t place = 0; place < endpoint->places; place++) {
-        has_worked |= endpoint->links[place] != NULL && cs_absorb(&endpoint->inbox, endpoint->links[place]);
+        cs_link *link = endpoint->links[place];
+        has_worked |= link != NULL && !(holds_back && cs_is_held_back(link)) && cs_absorb(&endpoint->inbox, link);
     }
     return has_worked;
 }
@@ -174,7 +175,7 @@ void cs_progress_if_due(casement_endpoint *endpoint) {
 void casement_progress(casement_endpoint *endpoint) {
     CS_GUARD_OR(endpoint, )
     cs_progress(endpoint);
-    absorb_all(endpoint);
+    absorb_all(endpoint, false);
 }
 
 static void set_quiet(casement_endpoint *endpoint, bool is_quiet) {
@@ -251,7 +252,7 @@ casement_status cs_wait_step(cs_wait *wait, const char *awaited, const char *nam
     endpoint->calls_to_skip = 0;
     // Messages that nobody is waiting for are queued, since their sender may be what this wait is for.
     bool has_worked = cs_progress(endpoint);
-    has_worked |= absorb_all(endpoint) || wait->has_worked;
+    has_worked |= absorb_all(endpoint, wait->holds_back) || wait->has_worked;
     wait->has_worked = false;
     int64_t now = cs_now(CLOCK_MONOTONIC);
     if (wait->start == 0 || has_worked) {

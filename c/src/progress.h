@@ -33,6 +33,7 @@ typedef struct {
     int64_t timeout;
     int max_sleep_millis; /* Less than the usual, if nobody would wake it. */
     bool has_worked;      /* The loop sets it when it has got further, which puts off sleep. */
+    bool holds_back;      /* Leaves the frames of a peer that is held back in its ring. */
     bool is_drowsy;
     bool has_slept;
     uint32_t turns;

@@ -51,7 +51,7 @@ static casement_status send_through_backlog(casement_endpoint *endpoint, cs_link
     if (link->is_ended) {
         return cs_fail_lost(endpoint, link->handle);
     }
-    if (link->backlog_bytes > link->queue_limit) {
+    if (link->backlog_bytes >= link->backlog_limit) {
         return CS_FAIL(&endpoint->domain.error, CASEMENT_IN_USE, "The backlog to %s has reached casement.queue.limit",
                        link->peer_name);
     }

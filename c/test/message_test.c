@@ -234,6 +234,30 @@ static void a_ring_grows_under_a_stream_and_shrinks_when_idle(void) {
     await_success(child);
 }
 
+static void a_peer_that_takes_no_replies_is_held_back_and_loses_none(void) {
+    settings.queue_limit = 65536;
+    pid_t server = spawn("echo", echo);
+    casement_endpoint *deaf = open_as("deaf");
+    casement_peer peer = connect_to(deaf, "echo");
+    int64_t sent = 0;
+    while (casement_send(deaf, peer, 1, &sent, sizeof sent, 200000000) == CASEMENT_OK) {
+        sent++;
+    }
+    casement_endpoint *other = open_as("other");
+    size_t reply = 0;
+    EXPECT_OK(casement_call(other, connect_to(other, "echo"), 1, "", 0, into, 0, PATIENCE, &reply));
+
+    for (int64_t expected = 0, number = -1; expected < sent; expected++) {
+        casement_message message;
+        EXPECT_OK(casement_receive(deaf, peer, 1, &number, sizeof number, PATIENCE, &message));
+        EXPECT(number == expected);
+    }
+    EXPECT_OK(casement_send(deaf, peer, STOP, NULL, 0, PATIENCE));
+    await_success(server);
+    casement_close(other);
+    casement_close(deaf);
+}
+
 int main(void) {
     RUN(a_ring_grows_under_a_stream_and_shrinks_when_idle);
     RUN(messages_and_calls_of_every_length_come_back);
@@ -243,6 +267,7 @@ int main(void) {
     RUN(a_claim_is_seen_only_once_committed_and_a_long_message_stays_queued);
     RUN(a_large_message_whose_sender_dies_never_appears);
     RUN(a_loop_of_receives_that_never_wait_gets_a_message_in_chunks);
+    RUN(a_peer_that_takes_no_replies_is_held_back_and_loses_none);
     RUN(a_senders_messages_come_before_its_successors);
     if (allocated_bytes != NULL) {
         RUN(a_warm_endpoint_takes_no_more_memory);
