@@ -66,15 +66,15 @@ final class Mailbox {
 
     /** Runs a handler's callback other than a message's: in its turn in the mailbox, or at once if there is none. */
     static void report(SharedEndpoint shared, @Nullable Mailbox mailbox, Runnable callback) {
+        if (mailbox == null) {
+            shared.runHandler(callback);
+            return;
+        }
         BooleanSupplier delivery = () -> {
             shared.runHandler(callback);
             return true;
         };
-        if (mailbox == null) {
-            delivery.getAsBoolean();
-        } else {
-            mailbox.add(delivery, null);
-        }
+        mailbox.add(delivery, null);
     }
 
     void add(BooleanSupplier delivery, @Nullable MappedBuffer copy) {
