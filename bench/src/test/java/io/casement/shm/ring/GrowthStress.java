@@ -26,7 +26,7 @@ public class GrowthStress {
 
     @Actor
     public void lease(II_Result result) {
-        result.r1 = pages.lease(0, 0, 0) / KIB;
+        result.r1 = pages.lease(0, 0) / KIB;
         result.r2 = backing.allocatedTo / KIB;
     }
 

@@ -28,12 +28,12 @@ public class LeaseStress {
 
     public LeaseStress() {
         pages.tryGrowNow(RingSize.NOMINAL);
-        pages.lease(0, 0, 0);
+        pages.lease(0, 0);
     }
 
     @Actor
     public void lease(II_Result result) {
-        result.r1 = pages.lease(64 * KIB, 0, 64 * KIB) / KIB;
+        result.r1 = pages.lease(0, 64 * KIB) / KIB;
     }
 
     @Actor

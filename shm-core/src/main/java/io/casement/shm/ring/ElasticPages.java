@@ -28,13 +28,22 @@ public final class ElasticPages {
     private static final int BURST_STEP_BYTES = 32 * 1024;
 
     /** The growth step on the conductor, kept short in case the conductor has preempted the writer. */
-    private static final int STREAM_STEP_BYTES = 512 * 1024;
+    private static final int BACKGROUND_STEP_BYTES = 512 * 1024;
 
     static final int MIN_SAMPLE_BYTES = 1 << 20;
     private static final int MAX_GROWTH_FACTOR = 4;
 
     /** A stream's ring grows until a lap takes this long, by when its lines have left the reader's cache. */
     private static final long LAP_NANOS = TimeUnit.MILLISECONDS.toNanos(8);
+
+    /** Traffic that writes less than this in the time of a lap is too slow to gain from a larger ring. */
+    private static final int MIN_EARNED_BYTES = 2 * RingSize.NOMINAL;
+
+    /**
+     * Traffic that is answered is faster in a ring that stays in the cache. But the end of a lap costs about as much as
+     * a record, so large records get room for this many, up to the nominal size.
+     */
+    private static final int ANSWERED_RECORDS_PER_LAP = 128;
 
     /** A ring is idle if its writer has not completed a lap in this time. */
     static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -58,7 +67,7 @@ public final class ElasticPages {
     private final Backing backing;
     private final Consumer<BooleanSupplier> background;
     private final LongSupplier bytesReceived;
-    private final BooleanSupplier growth = this::growForStream;
+    private final BooleanSupplier growth = this::growOneStep;
 
     /** Every offset below this is backed by pages. Written under the monitor. */
     private volatile int size;
@@ -89,8 +98,8 @@ public final class ElasticPages {
      * Starts at the minimum size.
      *
      * @param background runs a task on the conductor, repeatedly until it returns true
-     * @param bytesReceived a running total for the opposite direction. Request-response traffic is faster in a ring
-     *     that stays in the cache, so only the bytes sent in excess of this count as a stream
+     * @param bytesReceived a running total for the opposite direction. Only the bytes sent in excess of this count as
+     *     a stream
      */
     public ElasticPages(
             RingSize limits, Backing backing, Consumer<BooleanSupplier> background, LongSupplier bytesReceived) {
@@ -106,11 +115,15 @@ public final class ElasticPages {
         return size;
     }
 
-    /** Leases a range from {@code index} to the writer, until its next lease. Returns the index of the range's end. */
-    int lease(long position, long lap, int index) {
+    /** Asks the conductor for the pages that the traffic has earned, if enough has been written to judge that. */
+    void sampleIfDue(long position, int recordLength) {
         if (position - sampleStart >= Math.max(size, MIN_SAMPLE_BYTES)) {
-            sampleRate(position);
+            sampleRate(position, recordLength);
         }
+    }
+
+    /** Leases a range from {@code index} to the writer, until its next lease. Returns the index of the range's end. */
+    int lease(long lap, int index) {
         int end = Math.min(index + LEASE_BYTES, limits.capacity());
         leaseEnd = lap + end;
         return Math.min(end, size);
@@ -163,28 +176,31 @@ public final class ElasticPages {
         }
     }
 
-    private void sampleRate(long position) {
+    private void sampleRate(long position, int recordLength) {
         long now = Deadline.now();
         long received = bytesReceived.getAsLong();
         long sampled = position - sampleStart;
-        long streamed = Math.max(sampled - (received - receivedAtSampleStart), 0);
-        long earned = streamed * LAP_NANOS / Math.max(now - sampleStartNanos, 1);
-        long most = Math.clamp((long) MAX_GROWTH_FACTOR * size, MIN_SAMPLE_BYTES, limits.capacity());
+        long streamed = sampled - (received - receivedAtSampleStart);
+        boolean isStream = 2 * streamed > sampled;
+        long earned = (isStream ? streamed : sampled) * LAP_NANOS / Math.max(now - sampleStartNanos, 1);
+        long most = isStream
+                ? Math.clamp((long) MAX_GROWTH_FACTOR * size, MIN_SAMPLE_BYTES, limits.capacity())
+                : Math.min((long) ANSWERED_RECORDS_PER_LAP * recordLength, RingSize.NOMINAL);
         int target = (int) Long.highestOneBit(Math.min(earned, most));
         sampleStart = position;
         receivedAtSampleStart = received;
         sampleStartNanos = now;
-        if (2 * streamed > sampled && target > Math.max(size, RingSize.NOMINAL) && wanted == 0) {
+        if (earned >= MIN_EARNED_BYTES && target > size && wanted == 0) {
             wanted = target;
             background.accept(growth);
         }
     }
 
     /** Grows by one step, on the conductor. Returns true if growth has finished or cannot continue. */
-    private boolean growForStream() {
+    private boolean growOneStep() {
         int target = wanted;
-        int next = Math.min(size + STREAM_STEP_BYTES, target);
-        if (backing.spareBytes() < STREAM_STEP_BYTES || !tryGrowTo(next)) {
+        int next = Math.min(size + BACKGROUND_STEP_BYTES, target);
+        if (backing.spareBytes() < BACKGROUND_STEP_BYTES || !tryGrowTo(next)) {
             return true;
         }
         if (next == target) {

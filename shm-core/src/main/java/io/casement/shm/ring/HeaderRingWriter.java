@@ -68,6 +68,9 @@ public final class HeaderRingWriter extends RingWriter {
      */
     public long reserve(int payloadLength) {
         int length = RecordLayout.recordLength(payloadLength);
+        if (pages != null) {
+            pages.sampleIfDue(position(), length);
+        }
         long room = room();
         if (room <= length) {
             loadHead();
@@ -147,7 +150,7 @@ public final class HeaderRingWriter extends RingWriter {
     }
 
     private int endOfPagesFrom(int index) {
-        return pages == null ? capacity : pages.lease(position(), lap, index);
+        return pages == null ? capacity : pages.lease(lap, index);
     }
 
     /** Returns whether unread records of the previous lap lie ahead of the writer's index. */

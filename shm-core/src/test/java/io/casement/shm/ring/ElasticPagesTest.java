@@ -25,13 +25,14 @@ class ElasticPagesTest {
         long received;
         int samples;
         long position;
+        int recordLength = RecordLayout.LINE;
         long spareBytes = Long.MAX_VALUE;
         boolean isFull;
 
         static Ring grownTo(int bytes) {
             Ring ring = new Ring();
             ring.pages.tryGrowNow(bytes);
-            ring.pages.lease(0, 0, 0);
+            ring.pages.lease(0, 0);
             ring.calls.clear();
             return ring;
         }
@@ -43,7 +44,7 @@ class ElasticPagesTest {
 
         void stream(long bytes) {
             position += bytes;
-            pages.lease(position, 0, 0);
+            pages.sampleIfDue(position, recordLength);
         }
 
         /** Runs the one task that is waiting to its end, and returns the size that results. */
@@ -148,6 +149,12 @@ class ElasticPagesTest {
     }
 
     @Test
+    void answeredTrafficGrowsItOnlyForLargeRecordsAndToTheNominalSize() {
+        assertThat(sizeAfterAnswered(KIB)).isEqualTo(128 * KIB);
+        assertThat(sizeAfterAnswered(32 * KIB)).isEqualTo(RingSize.NOMINAL);
+    }
+
+    @Test
     void aStreamTakesNoStepThatTheFileSystemCannotSpare() {
         ring.stream(FLOOD_BYTES);
         ring.spareBytes = 512 * KIB;
@@ -163,13 +170,13 @@ class ElasticPagesTest {
     void shrinkingSparesWhatLiesBetweenTheReaderAndTheEndOfTheLease() {
         Ring grown = Ring.grownTo(MIB);
         long lap = 3L * SIZE.capacity();
-        assertThat(grown.pages.lease(0, lap, 501 * KIB)).isEqualTo(569 * KIB);
+        assertThat(grown.pages.lease(lap, 501 * KIB)).isEqualTo(569 * KIB);
         grown.pages.shrink(lap + 203 * KIB);
         assertThat(grown.calls).containsExactly("free 36-200", "free 572-1024");
         assertThat(grown.pages.size()).isEqualTo(SIZE.minimum());
 
         grown.calls.clear();
-        grown.pages.lease(0, lap + SIZE.capacity(), 0);
+        grown.pages.lease(lap + SIZE.capacity(), 0);
         grown.pages.shrink(lap + SIZE.capacity());
         assertThat(grown.calls).containsExactly("free 68-572");
     }
@@ -177,7 +184,7 @@ class ElasticPagesTest {
     @Test
     void nothingIsFreedWhileTheWriterIsALapAhead() {
         Ring grown = Ring.grownTo(MIB);
-        grown.pages.lease(0, SIZE.capacity(), 0);
+        grown.pages.lease(SIZE.capacity(), 0);
         grown.pages.shrink(500 * KIB);
 
         assertThat(grown.calls).isEmpty();
@@ -195,7 +202,7 @@ class ElasticPagesTest {
     @Test
     void aLeaseToTheVeryEndStillLetsItShrink() {
         Ring grown = Ring.grownTo(SIZE.capacity());
-        grown.pages.lease(0, 0, SIZE.capacity() - KIB);
+        grown.pages.lease(0, SIZE.capacity() - KIB);
         grown.pages.shrink(SIZE.capacity() - KIB);
 
         assertThat(grown.calls).containsExactly("free 36-16380");
@@ -231,5 +238,12 @@ class ElasticPagesTest {
         Thread.sleep(Duration.ofNanos(ElasticPages.IDLE_NANOS));
         busy.pages.shrinkIfIdle(4 * MIB - 1, 0);
         assertThat(busy.pages.size()).as("after less than a lap").isEqualTo(SIZE.minimum());
+    }
+
+    private int sizeAfterAnswered(int recordLength) {
+        ring.recordLength = recordLength;
+        ring.received += FLOOD_BYTES;
+        ring.stream(FLOOD_BYTES);
+        return ring.runTask();
     }
 }
