@@ -1,5 +1,6 @@
 package io.casement.match;
 
+import io.casement.Inbox;
 import io.casement.util.TagIndex;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,12 @@ public final class MatchContext {
 
     /** Each source's oldest unexpected message, in the order in which the sources will be served. */
     final TagIndex<UnexpectedMessage> turns = new TagIndex<>();
+
+    /**
+     * Whether {@link #turns} has a list for each tag, beside the one for any tag. Those are a third of the cost of
+     * queueing a message, so they start with the first search for a tag from any source.
+     */
+    boolean hasTurnsByTag;
 
     private final @Nullable Members members;
 
@@ -62,6 +69,9 @@ public final class MatchContext {
 
     /** Returns the queued message that a receive from this source, or from any if null, would get. */
     public @Nullable UnexpectedMessage firstUnexpected(@Nullable Source source, long tag) {
+        if (source == null && !hasTurnsByTag && tag != Inbox.ANY_TAG) {
+            UnexpectedQueue.startTurnsByTag(this);
+        }
         return (source == null ? turns : source.unexpected).first(tag);
     }
 

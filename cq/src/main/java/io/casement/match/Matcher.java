@@ -7,7 +7,6 @@ import io.casement.util.Pool;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -155,11 +154,14 @@ public final class Matcher {
             blocks.give(message.copy);
             message.copy = null;
         }
-        CloseHelper.close(message.handedOver);
-        message.handedOver = null;
-        message.sender().onFreed(message.charge);
+        if (message.handedOver != null) {
+            message.handedOver.close();
+            message.handedOver = null;
+        }
+        Source sender = message.sender();
+        sender.onFreed(message.charge);
         if (message.callId != 0) {
-            message.sender().onCallConsumed(message.callId);
+            sender.onCallConsumed(message.callId);
         }
         message.describe(null, 0, 0);
         message.reserved = false;

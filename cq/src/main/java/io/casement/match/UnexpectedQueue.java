@@ -7,7 +7,7 @@ import io.casement.util.IntrusiveList;
  * Queues the messages that are waiting for a receive. Each is listed under its source twice, by its tag and for any
  * tag. The oldest of each such list also holds a <i>turn</i> in its context, and when it leaves, the next joins the
  * back of the turns. So a receive from any source is round-robin, and no later arrival changes what a probe has
- * reported.
+ * reported. A context has turns by tag only once something has looked for a tag from any source.
  */
 final class UnexpectedQueue {
     private UnexpectedQueue() {}
@@ -20,8 +20,23 @@ final class UnexpectedQueue {
     /** Does nothing if the message is not queued. */
     static void remove(UnexpectedMessage message) {
         if (message.inSource.isLinked()) {
-            remove(message, Inbox.ANY_TAG);
-            remove(message, message.tag);
+            Source source = message.sender();
+            remove(source, message, Inbox.ANY_TAG);
+            remove(source, message, message.tag);
+        }
+    }
+
+    /** Gives a turn to each source's oldest message of each tag, in the order of their arrival. */
+    @SuppressWarnings("ReferenceEquality")
+    static void startTurnsByTag(MatchContext context) {
+        context.hasTurnsByTag = true;
+        UnexpectedMessage oldest = context.turns.first(Inbox.ANY_TAG);
+        for (; oldest != null; oldest = oldest.inTurns.nextItem()) {
+            for (UnexpectedMessage each = oldest; each != null; each = each.inSource.nextItem()) {
+                if (each.inSourceByTag.list().first() == each) {
+                    context.turns.open(each.tag).addInOrder(each.inTurnsByTag, message -> message.sequence);
+                }
+            }
         }
     }
 
@@ -31,6 +46,9 @@ final class UnexpectedQueue {
         IntrusiveList<UnexpectedMessage> fromSource = source.unexpected.open(key);
         UnexpectedMessage oldest = fromSource.first();
         fromSource.addInOrder(place(message, key), each -> each.sequence);
+        if (key != Inbox.ANY_TAG && !source.context.hasTurnsByTag) {
+            return;
+        }
         if (oldest == null) {
             source.context.turns.open(key).add(turn(message, key));
         } else if (fromSource.first() == message) {
@@ -38,8 +56,7 @@ final class UnexpectedQueue {
         }
     }
 
-    private static void remove(UnexpectedMessage message, long key) {
-        Source source = message.sender();
+    private static void remove(Source source, UnexpectedMessage message, long key) {
         IntrusiveList.Node<UnexpectedMessage> turn = turn(message, key);
         if (turn.isLinked()) {
             UnexpectedMessage next = place(message, key).nextItem();

@@ -17,6 +17,7 @@ public final class TagIndex<T> {
     private @Nullable Bucket<T>[] table = newTable(4);
     private @Nullable Bucket<T> spare;
     private int tags;
+    private int shift = Long.numberOfLeadingZeros(table.length - 1L);
 
     private static final class Bucket<T> extends IntrusiveList<T> {
         private long tag;
@@ -28,10 +29,7 @@ public final class TagIndex<T> {
     }
 
     public @Nullable T first(long tag) {
-        if (isEmpty()) {
-            return null;
-        }
-        IntrusiveList<T> list = tag < 0 ? wildcard : find(tag);
+        IntrusiveList<T> list = tag < 0 ? wildcard : tags == 0 ? null : find(tag);
         return list == null ? null : list.first();
     }
 
@@ -105,6 +103,7 @@ public final class TagIndex<T> {
     private void grow() {
         @Nullable Bucket<T>[] old = table;
         table = newTable(2 * old.length);
+        shift--;
         for (Bucket<T> first : old) {
             for (Bucket<T> bucket = first; bucket != null; ) {
                 Bucket<T> next = bucket.next;
@@ -117,7 +116,7 @@ public final class TagIndex<T> {
     /** Hashes each aligned run of 64 tags to 64 consecutive slots. */
     private int slotOf(long tag) {
         long run = (tag >>> NEIGHBOUR_BITS) * GOLDEN_RATIO;
-        return (int) ((run >>> Long.numberOfLeadingZeros(table.length - 1L)) + tag) & (table.length - 1);
+        return (int) ((run >>> shift) + tag) & (table.length - 1);
     }
 
     @SuppressWarnings({"unchecked", "rawtypes"})

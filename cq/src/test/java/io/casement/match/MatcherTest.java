@@ -12,6 +12,7 @@ import io.casement.shm.memory.MappedBuffer;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -42,6 +43,20 @@ class MatcherTest implements MatchContext.Members {
                     .containsExactly("#1", "#11", "#2", "#12", "#3");
         }
         assertThat(a.timesQueued).isEqualTo(6);
+    }
+
+    @Test
+    void theFirstReceiveFromAnySourceFindsWhatWasQueuedBeforeIt() {
+        rig.send(a, 1, 1);
+        rig.send(b, 7, 11);
+        rig.send(b, 7, 12);
+        rig.send(a, 7, 2);
+        rig.send(a, 8, 3);
+        assertThat(rig.post(group, a, 8).outcome()).isEqualTo("#3");
+
+        assertThat(LongStream.of(7, 7, 7, 1, 8)
+                        .mapToObj(tag -> rig.post(group, null, tag).outcome()))
+                .containsExactly("#11", "#2", "#12", "#1", "pending");
     }
 
     @Test
