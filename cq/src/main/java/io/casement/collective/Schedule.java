@@ -233,8 +233,7 @@ final class Schedule {
             }
         } else {
             step.receive.into.of(step.to, step.toOffset, step.length);
-            if (isNext(channel, step.length, spins)) {
-                channel.receiver.take(channel, step.receive);
+            if (tryTakeFromRing(channel, step, spins)) {
                 endAtOnce(step);
             } else {
                 messaging.matcher.post(step.receive.begin(channel.context, channel, Inbox.ANY_TAG));
@@ -247,14 +246,12 @@ final class Schedule {
         ended += ended == started - 1 ? 1 : 0;
     }
 
-    /** Returns true if exactly the expected message is next in its ring. */
-    private boolean isNext(Channel from, long length, boolean spins) {
+    /** Returns false unless exactly the expected message was next in its ring. */
+    private boolean tryTakeFromRing(Channel from, Step step, boolean spins) {
         return from.unexpected.isEmpty()
                 && !from.isRevoked()
                 && messaging.poller.findFrame(from.receiver, spins) != null
-                && from.receiver.decodeFrame()
-                && from.isNext(tag, length)
-                && from.receiver.length() == length;
+                && from.receiver.tryTake(from.receiver.peek(), from, tag, step.length, step.receive);
     }
 
     /** Does a piece of a local step, and returns its size. */

@@ -39,6 +39,7 @@ public final class Channel extends Source {
     final int inlineType;
 
     private final EndpointState state;
+    private final ReceiveWindow window;
     private final @Nullable Listener group;
     private final boolean isNullRank;
     private final Peer peer;
@@ -58,7 +59,8 @@ public final class Channel extends Source {
         state = connection.shared.state();
         receiver = connection.receiver;
         trafficClass = Frames.trafficClassOf(context.id);
-        received = receiver.window(trafficClass).inline;
+        window = receiver.window(trafficClass);
+        received = window.inline;
         inlineType = context.id << Frames.CONTEXT_SHIFT | Frames.INLINE;
         SendQueue queue = connection.sendQueue;
         writer = new MessageWriter(
@@ -170,11 +172,6 @@ public final class Channel extends Source {
         return hasRoom;
     }
 
-    /** Returns true if the link's current frame is a message for a receive with this tag and this much room. */
-    public boolean isNext(long tag, long room) {
-        return receiver.isMessage(this, tag) && receiver.length() <= room;
-    }
-
     @Override
     protected void watch() {
         connection.link.use();
@@ -198,7 +195,9 @@ public final class Channel extends Source {
 
     @Override
     protected void onFreed(int charge) {
-        receiver.release(trafficClass, charge);
+        if (window.release(charge)) {
+            receiver.returnCredit(trafficClass);
+        }
     }
 
     int frameType(int kind) {

@@ -23,9 +23,9 @@ import org.agrona.CloseHelper;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one link's frames. A caller that wants a message asks whether the next frame is one for it, and takes that from
- * the ring. It passes any other frame to {@link #dispatch}, which never delivers to a caller. A peer wrote the frames,
- * so each field is read once and checked.
+ * Reads one link's frames. A caller that wants a message tries to take the next frame straight from the ring. It passes
+ * any other frame to {@link #dispatch}, which never delivers to a caller. A peer wrote the frames, so each field is
+ * read once and checked.
  */
 public final class FrameReceiver {
     /** A value of {@link #plainType} that no frame has. */
@@ -96,7 +96,7 @@ public final class FrameReceiver {
         }
         header = found;
         word = reader.word();
-        length = RecordLayout.payloadLength(found) - (hasData() ? Long.BYTES : 0);
+        length = messageLength(found);
         return true;
     }
 
@@ -106,11 +106,6 @@ public final class FrameReceiver {
 
     public int type() {
         return RecordLayout.type(header);
-    }
-
-    /** Returns the length of the current inline message, which is negative if it lacks its immediate data. */
-    public int length() {
-        return length;
     }
 
     /** Called after finding the ring empty. Returns true if that has brought in a frame from another host. */
@@ -133,44 +128,52 @@ public final class FrameReceiver {
         backoff.onCaughtUp(received.messages(), reader.position());
     }
 
-    /**
-     * Returns true if the current frame is an inline message with this channel and tag that no posted receive accepts.
-     */
-    public boolean isMessage(Channel channel, long tag) {
+    /** Returns true if the current frame is an inline message or call outside any group, that no receive accepts. */
+    public boolean isForHandler() {
         int type = type();
-        return (type == channel.inlineType || (type == (channel.inlineType | Frames.HAS_DATA) && length >= 0))
-                && word >= 0
-                && (word == tag || tag == Inbox.ANY_TAG)
-                && !posted.accepts(channel, word);
-    }
-
-    /** Returns true if the current frame is an inline call that no posted receive accepts. */
-    public boolean isCall() {
-        return type() == (Frames.CALL | Frames.HAS_DATA)
+        return ((type & ~Frames.HAS_DATA) == Frames.INLINE || type == (Frames.CALL | Frames.HAS_DATA))
                 && length >= 0
-                && word >= 0
-                && !posted.accepts(connection.channel, word);
+                && isUnclaimed(connection.channel, word, Inbox.ANY_TAG);
     }
 
-    /** Consumes the current inline message into a receive that has room for it, and describes it there. */
-    public void take(Channel channel, Receive receive) {
+    /** Returns the header of the next frame, which may be {@link RingReader#NOTHING}, after skipping any padding. */
+    public long peek() {
+        return reader.peek();
+    }
+
+    /**
+     * Consumes the frame that {@link #peek} found into a receive, and describes it there. Does nothing and returns
+     * false unless it is an inline message with this channel and tag, that no posted receive accepts, and whose length
+     * is between {@code minLength} and that of the receive's buffer.
+     *
+     * @param minLength 0 or more, which also keeps out a frame that lacks its immediate data
+     */
+    public boolean tryTake(long frame, Channel channel, long tag, long minLength, Receive receive) {
         // In locals before the first store: see MessageWriter.
         HeaderRingReader ring = reader;
-        MappedBuffer payload = ring.payload();
         MessageCounter counter = channel.received;
         Span into = receive.into;
-        long frame = header;
-        int size = length;
+        int type = RecordLayout.type(frame);
+        if ((type & ~Frames.HAS_DATA) != channel.inlineType) {
+            return false;
+        }
+        long found = ring.word();
+        int size = messageLength(frame);
+        if (size < minLength || size > into.length() || !isUnclaimed(channel, found, tag)) {
+            return false;
+        }
         replies.prefetchHeader();
-        ring.point(payload, frame);
-        describe(channel, receive, payload);
-        into.copyFrom(payload, 0, size);
+        receive.describe(channel, found, size);
+        if (type != channel.inlineType) {
+            receive.setData(ring.payloadLong(size));
+        }
+        ring.copyPayload(into, size);
         counter.add(size);
         ring.advance(frame);
-        payload.resize(0);
         if (ring.isCheckpointDue()) {
             checkpoint();
         }
+        return true;
     }
 
     /** Tells the sender of the room and the credit that it has gained, if it is time to. */
@@ -219,10 +222,14 @@ public final class FrameReceiver {
         return windows[trafficClass];
     }
 
-    /** Clears the charge of a message that was queued. */
-    void release(int trafficClass, int charge) {
-        windows[trafficClass].release(charge);
-        returnCredit(trafficClass);
+    /** Sends credit if enough is owed, and sets the reader's next checkpoint before that can be so again. */
+    void returnCredit(int trafficClass) {
+        ReceiveWindow window = windows[trafficClass];
+        long cleared = window.takeCredit();
+        if (cleared != ReceiveWindow.NO_CREDIT_DUE && !connection.isLost()) {
+            link.sendControl(Frames.CREDIT + trafficClass, cleared);
+        }
+        reader.checkpointWithin(window.shareOutSlack());
     }
 
     /** Makes the next frame current, and returns false if there is none. */
@@ -248,6 +255,15 @@ public final class FrameReceiver {
         return frames;
     }
 
+    /** Returns the length of a frame's inline message, which is negative if it lacks its immediate data. */
+    private static int messageLength(long frame) {
+        return RecordLayout.payloadLength(frame) - ((RecordLayout.type(frame) & Frames.HAS_DATA) == 0 ? 0 : Long.BYTES);
+    }
+
+    private boolean isUnclaimed(Channel channel, long tag, long wanted) {
+        return tag >= 0 && (tag == wanted || wanted == Inbox.ANY_TAG) && !posted.accepts(channel, tag);
+    }
+
     private boolean hasData() {
         return (type() & Frames.HAS_DATA) != 0;
     }
@@ -269,16 +285,6 @@ public final class FrameReceiver {
         reader.checkpoint();
         returnCredit(Frames.USER_CLASS);
         returnCredit(Frames.LIBRARY_CLASS);
-    }
-
-    /** Sends credit if enough is owed, and sets the reader's next checkpoint before that can be so again. */
-    private void returnCredit(int trafficClass) {
-        ReceiveWindow window = windows[trafficClass];
-        long cleared = window.takeCredit();
-        if (cleared != ReceiveWindow.NO_CREDIT_DUE && !connection.isLost()) {
-            link.sendControl(Frames.CREDIT + trafficClass, cleared);
-        }
-        reader.checkpointWithin(window.ringBytesUntilCredit());
     }
 
     /** Returns a new message that holds this charge. If the sender has overspent, fails the link and returns null. */

@@ -9,6 +9,9 @@ import io.casement.inline.MessageCounter;
 final class ReceiveWindow {
     static final long NO_CREDIT_DUE = -1;
 
+    /** Releases get one part in this many of what can be cleared before credit is due. The ring gets the rest. */
+    private static final int RELEASE_SHARE = 16;
+
     /** The inline messages that have left the ring. */
     final MessageCounter inline = new MessageCounter();
 
@@ -17,6 +20,7 @@ final class ReceiveWindow {
     private long headers;
     private long held;
     private long nextCreditAt;
+    private long releasable;
 
     ReceiveWindow(long limit) {
         this.limit = limit;
@@ -39,8 +43,11 @@ final class ReceiveWindow {
         return fits;
     }
 
-    void release(int charge) {
+    /** Clears the charge of a queued message. Returns true if the releases have used their share. */
+    boolean release(int charge) {
         held -= charge;
+        releasable -= charge;
+        return releasable <= 0;
     }
 
     /** Returns the total of cleared charges if it is time to send that, and otherwise {@link #NO_CREDIT_DUE}. */
@@ -53,9 +60,14 @@ final class ReceiveWindow {
         return cleared;
     }
 
-    /** Returns how many bytes of the ring can be read before credit can next be due. */
-    long ringBytesUntilCredit() {
-        return (nextCreditAt - cleared()) / Frames.MAX_CHARGE_PER_BYTE;
+    /**
+     * Shares out what can be cleared before credit is due, and returns the ring's share in bytes. No credit can be due
+     * until that many have been read, or {@link #release} has returned true.
+     */
+    long shareOutSlack() {
+        long slack = nextCreditAt - cleared();
+        releasable = slack / RELEASE_SHARE;
+        return (slack - releasable) / Frames.MAX_CHARGE_PER_BYTE;
     }
 
     private long cleared() {

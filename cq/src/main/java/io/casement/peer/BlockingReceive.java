@@ -13,6 +13,7 @@ import io.casement.match.UnexpectedMessage;
 import io.casement.progress.EndpointState;
 import io.casement.progress.Progress;
 import io.casement.request.Operation;
+import io.casement.shm.ring.RingReader;
 import io.casement.shm.wait.Deadline;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +32,7 @@ final class BlockingReceive extends Receive {
 
     // The wait in progress.
     private long soughtTag;
-    private @Nullable Channel found;
+    private boolean isTaken;
     private @Nullable Send besideSend;
 
     BlockingReceive(Messaging messaging, MatchContext context, @Nullable Channel source) {
@@ -46,21 +47,16 @@ final class BlockingReceive extends Receive {
     /** Receives into {@link #into}. Returns this as the envelope, or null if the deadline passes first. */
     @Nullable
     Envelope run(long wanted, long deadline) {
-        UnexpectedMessage queued = source == null ? null : source.unexpected.first(wanted);
-        if (queued != null && queued.transfer == null) {
-            matcher.deliver(queued, this);
-            return awaitSuccess(deadline);
+        // The common cases are kept apart from the rest, so that the JIT inlines them whole.
+        if (source == null || !tryTakeAtOnce(source, wanted)) {
+            if (poller.pollForOtherWork()) {
+                progressBesideSource();
+            }
+            if (!takeFromRing(wanted, deadline != Deadline.PASSED) && !awaitInRing(wanted, deadline)) {
+                post(this, wanted);
+                return awaitSuccess(deadline);
+            }
         }
-        if (poller.pollForOtherWork()) {
-            progressBesideSource();
-        }
-        Channel from = findInRing(wanted, deadline != Deadline.PASSED);
-        from = from != null ? from : awaitInRing(wanted, deadline);
-        if (from == null) {
-            post(this, wanted);
-            return awaitSuccess(deadline);
-        }
-        from.receiver.take(from, this);
         // After the copy, because a close from another thread turns the ring into zeros.
         state.requireOpen();
         return this;
@@ -133,43 +129,58 @@ final class BlockingReceive extends Receive {
         return !pending || requireNonNull(besideSend).isComplete();
     }
 
-    /**
-     * Waits until the next frame of some ring is the wanted message, and returns its channel. Returns null if the
-     * matcher must settle the receive: its message has been queued, its source is lost, or its time is up.
-     */
-    private @Nullable Channel awaitInRing(long wanted, long deadline) {
-        context.watch(source);
-        soughtTag = wanted;
-        found = null;
-        if (!Deadline.hasPassed(deadline)) {
-            progress.retry(BlockingReceive::tryFindInRing, this, deadline);
+    /** A message that cannot be delivered stays queued, and fails the receive again once that is posted. */
+    private boolean tryTakeAtOnce(Channel from, long wanted) {
+        FrameReceiver receiver = from.receiver;
+        UnexpectedMessage queued = from.unexpected.first(wanted);
+        if (queued != null) {
+            return queued.transfer == null && matcher.deliver(queued, this);
         }
-        return found;
+        return !from.isRevoked()
+                && !poller.pollForOtherWork()
+                && receiver.tryTake(receiver.peek(), from, wanted, 0, this);
     }
 
-    private boolean tryFindInRing() {
+    /**
+     * Waits until the next frame of some ring is the wanted message, and takes it. Returns false if the matcher must
+     * settle the receive: its message has been queued, its source is lost, or its time is up.
+     */
+    private boolean awaitInRing(long wanted, long deadline) {
+        context.watch(source);
+        soughtTag = wanted;
+        isTaken = false;
+        if (!Deadline.hasPassed(deadline)) {
+            progress.retry(BlockingReceive::tryEndWait, this, deadline);
+        }
+        return isTaken;
+    }
+
+    private boolean tryEndWait() {
         if (!mayBeInRing(soughtTag) || context.lossAffecting(source) != null) {
             return true;
         }
         progressBesideSource();
-        found = findInRing(soughtTag, false);
-        return found != null;
+        isTaken = takeFromRing(soughtTag, false);
+        return isTaken;
     }
 
-    /** Dispatches a bounded number of frames, and returns a channel if its next frame is the wanted message. */
-    private @Nullable Channel findInRing(long wanted, boolean spins) {
+    /** Dispatches a bounded number of frames, and returns true if it came to the wanted message and took it. */
+    private boolean takeFromRing(long wanted, boolean spins) {
         for (int frames = state.progressLimit; frames > 0 && mayBeInRing(wanted); frames--) {
             FrameReceiver receiver = poller.findFrame(source == null ? null : source.receiver, spins);
-            if (receiver == null || !receiver.decodeFrame()) {
+            long frame = receiver == null ? RingReader.NOTHING : receiver.peek();
+            if (receiver == null || frame == RingReader.NOTHING) {
                 break;
             }
             Channel from = source == null ? receiver.connection.channelFor(context.id) : source;
-            if (from != null && from.isNext(wanted, into.length())) {
-                return from;
+            if (from != null && receiver.tryTake(frame, from, wanted, 0, this)) {
+                return true;
             }
-            receiver.dispatch();
+            if (receiver.decodeFrame()) {
+                receiver.dispatch();
+            }
         }
-        return null;
+        return false;
     }
 
     private boolean mayBeInRing(long wanted) {

@@ -2,7 +2,6 @@ package io.casement.peer;
 
 import static java.util.Objects.requireNonNull;
 
-import io.casement.Inbox;
 import io.casement.MessageHandler;
 import io.casement.connection.Connection;
 import io.casement.connection.FrameReceiver;
@@ -70,7 +69,7 @@ final class InPlaceReader {
     private void dispatchFrames(MessageHandler handler) {
         int dispatched = 0;
         while (reader.load() != RingReader.NOTHING && receiver.decodeFrame()) {
-            boolean isMessage = receiver.isMessage(connection.channel, Inbox.ANY_TAG) || receiver.isCall();
+            boolean isMessage = receiver.isForHandler();
             if (isMessage && dispatcher.mayDeliverInPlace(events)) {
                 receiver.plainType = isPlain() ? receiver.type() : FrameReceiver.NO_TYPE;
                 if (deliverRun(handler, receiver.header(), receiver.type())) {

@@ -331,22 +331,30 @@ public final class LocalPeer extends AbstractInbox implements Peer, PeerServices
         sender.requireNoClaim();
     }
 
+    // These two each call the writer, since a shared helper would put its copy too deep to inline: see Raw.
+
     boolean sendPayload(long tag, long deadline) {
-        return tryWrite(tag) || sender.run(sender.prepare(tag), deadline);
+        MessageWriter target = writer;
+        Span bytes = payload;
+        if (!hasRoom(target, tag, bytes.length())) {
+            return sender.run(sender.prepare(tag), deadline);
+        }
+        target.write(tag, bytes);
+        return true;
     }
 
     SendStatus trySendPayload(long tag) {
-        return tryWrite(tag) ? SendStatus.OK : sender.refuseInline(payload.length());
-    }
-
-    private boolean tryWrite(long tag) {
         MessageWriter target = writer;
         Span bytes = payload;
-        boolean hasRoom = target.hasRoom(tag, bytes.length()) || sender.makeRoom(tag, bytes.length());
-        if (hasRoom) {
-            target.write(tag, bytes);
+        if (!hasRoom(target, tag, bytes.length())) {
+            return sender.refuseInline(bytes.length());
         }
-        return hasRoom;
+        target.write(tag, bytes);
+        return SendStatus.OK;
+    }
+
+    private boolean hasRoom(MessageWriter target, long tag, long length) {
+        return target.hasRoom(tag, length) || sender.makeRoom(tag, length);
     }
 
     private @Nullable Claim claim(long tag, long length, long deadline) {

@@ -36,11 +36,12 @@ final class Probe {
     /** Makes one round of progress, and returns null if there is no such message then. */
     @Nullable
     UnexpectedMessage find(long tag) {
-        // Kept apart from the rest, so that the JIT inlines all of an empty probe.
-        boolean mayFind = poller.pollForOtherWork()
-                || poller.mayHaveFrame()
+        // Kept apart from the rest, so that the JIT inlines all of an empty probe. The count of polls comes last,
+        // because later loads would wait for its store: see MessageWriter.
+        boolean mayFind = poller.mayHaveFrame()
                 || context.firstUnexpected(source, tag) != null
-                || (source != null && source.isRevoked());
+                || (source != null && source.isRevoked())
+                || poller.pollForOtherWork();
         return mayFind ? progressAndFind(tag) : null;
     }
 

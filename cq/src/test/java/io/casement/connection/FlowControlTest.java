@@ -60,17 +60,31 @@ class FlowControlTest {
     @Test
     void creditIsDueOnceForEachEighthThatIsNoLongerHeld() {
         for (int eighths = 1; eighths <= 3; eighths++) {
-            assertThat(receiver.ringBytesUntilCredit()).isEqualTo(LIMIT / 8 / 5);
+            assertThat(receiver.shareOutSlack()).isEqualTo(LIMIT / 8 * 15 / 16 / 5);
             receiver.inline.add(LIMIT / 8 - 2 * 256);
             receiver.countHeader();
             receiver.tryHold(1);
             assertThat(receiver.takeCredit()).isEqualTo(NO_CREDIT_DUE);
-            assertThat(receiver.ringBytesUntilCredit()).isZero();
+            assertThat(receiver.shareOutSlack()).isZero();
 
-            receiver.release(1);
+            assertThat(receiver.release(1)).isTrue();
             assertThat(receiver.takeCredit()).isEqualTo(eighths * LIMIT / 8);
             assertThat(receiver.takeCredit()).isEqualTo(NO_CREDIT_DUE);
         }
+    }
+
+    @Test
+    void noCreditIsDueUntilTheRingOrTheReleasesHaveUsedTheirShare() {
+        receiver.inline.add(LIMIT / 2 - HEADER_CHARGE);
+        receiver.tryHold(LIMIT / 2);
+        long ringShare = receiver.shareOutSlack();
+        receiver.inline.add((int) ringShare * Frames.MAX_CHARGE_PER_BYTE - HEADER_CHARGE);
+
+        for (int released = 1; released < LIMIT / 8 / 16; released++) {
+            assertThat(receiver.release(1)).isFalse();
+            assertThat(receiver.takeCredit()).isEqualTo(NO_CREDIT_DUE);
+        }
+        assertThat(receiver.release(1)).isTrue();
     }
 
     /** The receiver's checkpoints are placed by this bound, so credit would be late without it. */

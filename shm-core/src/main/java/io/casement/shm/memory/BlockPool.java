@@ -16,8 +16,10 @@ public final class BlockPool implements AutoCloseable {
     private static final int MIN_SHIFT = 5;
     private static final int SLAB_BYTES = 1 << 20;
 
-    private final List<ArrayDeque<MappedBuffer>> freeByShift =
-            Stream.generate(ArrayDeque<MappedBuffer>::new).limit(Integer.SIZE).toList();
+    @SuppressWarnings("unchecked")
+    private final ArrayDeque<MappedBuffer>[] freeByShift =
+            Stream.generate(ArrayDeque::new).limit(Integer.SIZE).toArray(ArrayDeque[]::new);
+
     private final List<Mapping> mappings = new ArrayList<>();
     private @Nullable Mapping slab;
     private int slabUsed;
@@ -26,7 +28,7 @@ public final class BlockPool implements AutoCloseable {
     /** Returns a buffer of exactly this length. */
     public MappedBuffer take(int length) {
         int shift = shiftFor(length);
-        MappedBuffer block = freeByShift.get(shift).pollLast();
+        MappedBuffer block = freeByShift[shift].pollLast();
         if (block == null) {
             block = carve(1 << shift);
         }
@@ -36,7 +38,7 @@ public final class BlockPool implements AutoCloseable {
 
     /** Returns a buffer to the pool. Its length must not have been changed. */
     public void give(MappedBuffer block) {
-        freeByShift.get(shiftFor(block.capacity())).addLast(block);
+        freeByShift[shiftFor(block.capacity())].addLast(block);
         block.resize(0);
     }
 

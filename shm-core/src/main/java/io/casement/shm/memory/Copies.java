@@ -9,6 +9,8 @@ import java.lang.ref.Reference;
 /**
  * Copies between a checked segment and an address. Up to 32 bytes of native memory go as words, which may overlap,
  * because that is quicker than a general copy. All are loaded before any is stored, so the two ranges may overlap too.
+ *
+ * <p>It uses {@link Raw#ALL} directly, because it is already as deep in a send or a receive as {@link Raw} allows.
  */
 @SuppressWarnings("ReachabilityFenceUsage") // A copy that throws has touched no memory.
 final class Copies {
@@ -21,7 +23,7 @@ final class Copies {
         if (from.getClass() != NATIVE_SEGMENT || !isSmall(size)) {
             copy(from, offset, Raw.ALL, address, size);
         } else if (size == Long.BYTES) {
-            Raw.putLong(owner, address, from.get(JAVA_LONG_UNALIGNED, offset));
+            Raw.ALL.set(JAVA_LONG_UNALIGNED, Raw.bounded(address), from.get(JAVA_LONG_UNALIGNED, offset));
         } else {
             long start = Raw.bounded(address);
             long inset = inset(size);
@@ -42,7 +44,7 @@ final class Copies {
         if (into.getClass() != NATIVE_SEGMENT || !isSmall(size)) {
             copy(Raw.ALL, address, into, offset, size);
         } else if (size == Long.BYTES) {
-            into.set(JAVA_LONG_UNALIGNED, offset, Raw.getLong(owner, address));
+            into.set(JAVA_LONG_UNALIGNED, offset, Raw.ALL.get(JAVA_LONG_UNALIGNED, Raw.bounded(address)));
         } else {
             long start = Raw.bounded(address);
             long inset = inset(size);

@@ -103,22 +103,26 @@ public final class Span {
     }
 
     public void copyTo(long from, Mapping target, long targetOffset, long size) {
-        copyTo(offsetOf(from, size), target.addressOf(targetOffset, size), size);
+        requireWithin(from, size, length);
+        copyToAddress(from, target.addressOf(targetOffset, size), size);
         Reference.reachabilityFence(target);
     }
 
     public void copyFrom(Mapping source, long sourceOffset, long to, long size) {
-        copyFrom(source.addressOf(sourceOffset, size), offsetOf(to, size), size);
+        requireWithin(to, size, length);
+        copyFromAddress(source.addressOf(sourceOffset, size), to, size);
         Reference.reachabilityFence(source);
     }
 
     public void copyTo(long from, MappedBuffer target, int size) {
-        copyTo(offsetOf(from, size), target.addressOf(0, size), size);
+        requireWithin(from, size, length);
+        copyToAddress(from, target.addressOf(0, size), size);
         Reference.reachabilityFence(target);
     }
 
     public void copyFrom(MappedBuffer source, long to, int size) {
-        copyFrom(source.addressOf(0, size), offsetOf(to, size), size);
+        requireWithin(to, size, length);
+        copyFromAddress(source.addressOf(0, size), to, size);
         Reference.reachabilityFence(source);
     }
 
@@ -134,9 +138,22 @@ public final class Span {
         return new Span().of(copy, 0, length);
     }
 
-    /** Copies the whole span to an address with no bounds check. The caller must have checked the room. */
-    public void copyToAddress(long address) {
-        copyTo(offset, address, length);
+    /** Copies part of the span to an address with no bounds check. The caller must have checked both ranges. */
+    public void copyToAddress(long from, long address, long size) {
+        if (array == null) {
+            Copies.toAddress(segment, offset + from, this, address, size);
+        } else {
+            MemorySegment.copy(array, (int) (offset + from), Raw.ALL, JAVA_BYTE, address, (int) size);
+        }
+    }
+
+    /** Fills part of the span from an address with no bounds check. The caller must have checked both ranges. */
+    public void copyFromAddress(long address, long to, long size) {
+        if (array == null) {
+            Copies.fromAddress(this, address, segment, offset + to, size);
+        } else {
+            MemorySegment.copy(Raw.ALL, JAVA_BYTE, address, array, (int) (offset + to), (int) size);
+        }
     }
 
     /** Copies from another process. Returns false if this span is on the Java heap, or the kernel refuses. */
@@ -150,22 +167,6 @@ public final class Span {
     /** Returns the array offset of a heap buffer's index. BufferUtil needs Unsafe, but so did that buffer. */
     static int arrayIndex(DirectBuffer buffer, int index) {
         return (int) (buffer.addressOffset() - BufferUtil.ARRAY_BASE_OFFSET) + index;
-    }
-
-    private void copyTo(long source, long address, long size) {
-        if (array == null) {
-            Copies.toAddress(segment, source, this, address, size);
-        } else {
-            MemorySegment.copy(array, (int) source, Raw.ALL, JAVA_BYTE, address, (int) size);
-        }
-    }
-
-    private void copyFrom(long address, long target, long size) {
-        if (array == null) {
-            Copies.fromAddress(this, address, segment, target, size);
-        } else {
-            MemorySegment.copy(Raw.ALL, JAVA_BYTE, address, array, (int) target, (int) size);
-        }
     }
 
     private long offsetOf(long from, long size) {

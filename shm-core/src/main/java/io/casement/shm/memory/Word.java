@@ -16,6 +16,10 @@ public final class Word {
         return Raw.getLongAcquire(mapping, address);
     }
 
+    public long getVolatile() {
+        return Raw.getLongVolatile(mapping, address);
+    }
+
     public void setRelease(long value) {
         Raw.putLongRelease(mapping, address, value);
     }

@@ -12,6 +12,9 @@ import java.lang.ref.Reference;
  * Loads and stores by absolute address, through one constant segment whose checks the JIT eliminates. The caller must
  * have checked the address. {@code owner} is any object that keeps the mapping reachable during the access, which costs
  * nothing at run time.
+ *
+ * <p>The JIT inlines 15 levels of calls, and a segment's own checks take five of them. So keep a hot access within ten
+ * frames of the user's loop. Any deeper, each access makes a real call.
  */
 @SuppressWarnings({"restricted", "ReachabilityFenceUsage"}) // An access that throws has touched no memory.
 public final class Raw {
@@ -58,6 +61,12 @@ public final class Raw {
 
     public static long getLongAcquire(Object owner, long address) {
         long value = (long) LONG.getAcquire(ALL, address & ALIGNED_ADDRESS_BITS);
+        Reference.reachabilityFence(owner);
+        return value;
+    }
+
+    public static long getLongVolatile(Object owner, long address) {
+        long value = (long) LONG.getVolatile(ALL, address & ALIGNED_ADDRESS_BITS);
         Reference.reachabilityFence(owner);
         return value;
     }

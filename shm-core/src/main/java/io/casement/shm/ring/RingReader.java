@@ -4,7 +4,9 @@ import static io.casement.shm.os.VirtualMemory.PAGE_BYTES;
 
 import io.casement.shm.memory.MappedBuffer;
 import io.casement.shm.memory.Mapping;
+import io.casement.shm.memory.Span;
 import io.casement.shm.raw.Raw;
+import java.lang.ref.Reference;
 
 /**
  * Reads {@linkplain RecordLayout records}, for one thread at a time. Another process writes them, so each header is
@@ -82,6 +84,18 @@ public abstract class RingReader {
         int length = RecordLayout.payloadLength(header);
         view.moveToAddress(address() + RecordLayout.PAYLOAD_OFFSET, length);
         return length;
+    }
+
+    /** Copies the start of the next record's payload. Both it and the span must be at least this long. */
+    @SuppressWarnings("ReachabilityFenceUsage") // A copy that throws has touched no memory.
+    public final void copyPayload(Span into, int length) {
+        into.copyFromAddress(address() + RecordLayout.PAYLOAD_OFFSET, 0, length);
+        Reference.reachabilityFence(this);
+    }
+
+    /** Returns a word of the next record's payload, which must reach that far. */
+    public final long payloadLong(int offset) {
+        return Raw.getLong(this, address() + RecordLayout.PAYLOAD_OFFSET + offset);
     }
 
     /** Moves past a record. Unlike {@link #consume}, it does not invalidate the payload view. */

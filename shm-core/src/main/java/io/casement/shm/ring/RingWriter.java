@@ -192,7 +192,7 @@ public abstract class RingWriter {
 
     private void copy(Span bytes) {
         try {
-            bytes.copyToAddress(address() + PAYLOAD_OFFSET);
+            bytes.copyToAddress(0, address() + PAYLOAD_OFFSET, bytes.length());
         } catch (RuntimeException | Error partlyCopied) {
             zeroed = NOWHERE;
             throw partlyCopied;

@@ -176,7 +176,9 @@ public final class AccessChecks {
     }
 
     public void requireLockable(LockMode mode) {
-        requireCurrent();
+        // As requireCurrent, which would be too deep for the JIT to inline: see Raw.
+        requireNotReplaced();
+        requireOpen();
         requireWritableIf(requireNonNull(mode) == LockMode.EXCLUSIVE);
         if (epoch != null) {
             epoch.requireLockable();

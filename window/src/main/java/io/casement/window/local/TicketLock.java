@@ -74,6 +74,7 @@ public final class TicketLock extends AbstractLock {
 
     @Override
     public boolean tryAcquire(LockMode mode, long timeoutNanos) {
+        requireLockable(mode);
         takeTicket(mode);
         if (!isFirst() && !awaitTurn(timeoutNanos)) {
             return false;
@@ -92,6 +93,7 @@ public final class TicketLock extends AbstractLock {
      * {@link #cancel}.
      */
     public void enqueue(LockMode mode) {
+        requireLockable(mode);
         takeTicket(mode);
         if (!isFirst()) {
             wakeLaterWaiters();
@@ -131,7 +133,6 @@ public final class TicketLock extends AbstractLock {
     }
 
     private void takeTicket(LockMode mode) {
-        requireLockable(mode);
         exclusive = mode == LockMode.EXCLUSIVE;
         // The increment is a full fence, so an origin with a later ticket sees at least this negative marker.
         state.setRelease(-((long) origins.id << 1 | (exclusive ? EXCLUSIVE : 0)));
