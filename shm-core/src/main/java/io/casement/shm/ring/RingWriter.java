@@ -27,6 +27,12 @@ public abstract class RingWriter {
     /** Fewer lines than a CPU's store buffer holds, so that prefetching does not stall the next poll. */
     private static final int PREFETCH_STEP_BYTES = 16 * LINE;
 
+    /** How many headers are zeroed together after a small record. Twice as many is slower. */
+    private static final int ZERO_BATCH_LINES = 16;
+
+    /** Changes no offset in that batch, but shows the JIT that it needs no bounds check. */
+    private static final int OFFSET_MASK = 2 * ZERO_BATCH_LINES * LINE - 1;
+
     private final MappedBuffer payload;
     private final long statusAddress;
 
@@ -210,10 +216,13 @@ public abstract class RingWriter {
         // Release: pairs with the load in RingReader.load.
         Raw.putLongRelease(this, record, header);
         position += next - record;
-        // Zero one more header now, so that the next small record touches only one line. Zeroing more slows a stream.
-        if (next >= zeroed && position + LINE < ready) {
-            zeroed = next + LINE;
-            Raw.putLong(this, next + LINE, 0);
+        // Zero later headers now, so that each small record touches only its own line. Stores complete in order, so a
+        // stream would wait for each line in turn, but lines that are zeroed together are fetched together.
+        if (next >= zeroed && next - record == LINE && position + ZERO_BATCH_LINES * LINE < ready) {
+            zeroed = next + ZERO_BATCH_LINES * LINE;
+            for (int line = 1; line <= ZERO_BATCH_LINES; line++) {
+                Raw.putLong(this, next, line * LINE & OFFSET_MASK, 0);
+            }
         }
     }
 }

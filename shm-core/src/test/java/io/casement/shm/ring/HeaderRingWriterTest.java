@@ -117,13 +117,18 @@ class HeaderRingWriterTest {
     }
 
     @Test
-    void zeroesTheNextHeaderAndOneMoreIfItsAllowanceCoversThat() {
+    void zeroesTheNextHeaderAndSixteenMoreIfItsAllowanceCoversThem() {
         leaveOldRecords();
-        writer.allow(3 * LINE);
+        writer.allow(17 * LINE);
         ring.write(0);
-        assertThat(zeroedLines()).containsExactly(1, 2);
+        assertThat(zeroedLines()).containsExactly(1);
+
+        writer.allow(18 * LINE);
         ring.write(0);
-        assertThat(zeroedLines()).containsExactly(2);
+        assertThat(zeroedLines()).isEqualTo(lines(2, 18));
+        writer.allow(writer.reserve(0));
+        ring.write(0);
+        assertThat(zeroedLines()).isEqualTo(lines(3, 18));
     }
 
     @Test
@@ -131,7 +136,7 @@ class HeaderRingWriterTest {
         leaveOldRecords();
         ring.write(19 * LINE);
         writer.prefetchPayload();
-        assertThat(zeroedLines()).isEqualTo(lines(20, 37));
+        assertThat(zeroedLines()).isEqualTo(lines(20, 36));
         writer.allow(19 * LINE);
         writer.prefetchPayload();
         assertThat(zeroedLines()).isEqualTo(lines(20, 38));
