@@ -6,8 +6,8 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.casement.shm.wait.Deadline;
 import io.casement.tools.ChildProcesses;
 import io.casement.tools.bench.Case;
-import io.casement.tools.bench.Cases;
 import io.casement.tools.bench.Plots;
+import io.casement.tools.bench.Workload;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.IOException;
@@ -115,7 +115,10 @@ final class ProcessPair implements AutoCloseable {
 
     void setUp(String id) throws IOException {
         granularity = (long) ask("case " + id).getFirst()[0];
-        keepsPercentiles = Row.BY_PERCENTILE.contains(id) || Cases.byId(id).kind() == Case.Kind.ONE_WAY;
+        keepsPercentiles = Row.BY_PERCENTILE.contains(id)
+                || Workload.of(id)
+                        .filter(workload -> workload.kind() == Case.Kind.ONE_WAY)
+                        .isPresent();
     }
 
     /** Sets up a case, and repeats short runs until the JIT is idle or {@code limit} has passed. */
