@@ -242,6 +242,8 @@ static void set_up(const char *id) {
         MPI_Barrier(WORLD);
     }
     if (trial->flags & LOCK_ALL) MPI_Win_lock_all(0, window);
+    /* With UCX a lock needs its target to make progress, so neither rank may go back to its socket yet. */
+    MPI_Barrier(WORLD);
 }
 
 /* The target checks that its memory holds what the origin's operations should have left. */
