@@ -277,8 +277,12 @@ final class Session {
     }
 
     private void end(EndState state) {
+        if (isEnded()) {
+            return;
+        }
+        // The ring first, so that a thread that has seen the end cannot then send on the fast path.
+        link.closeOutboundRing();
         if (endState.compareAndSet(null, state)) {
-            link.closeOutboundRing();
             ringDoorbell();
             context.waker().wake();
         }
